@@ -1,0 +1,1 @@
+"""A self-hosted play-by-email turn server for wargames."""
