@@ -1,0 +1,1 @@
+"""The game contract, the order grammar, views, undo and replay. Pure: no clock, randomness or storage."""

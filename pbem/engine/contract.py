@@ -1,0 +1,169 @@
+"""What a game gives the platform, and all that it may ask of it.
+
+Rules have no clock, I/O, global state, randomness, floats or dependence on hash order.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+import msgspec
+
+from pbem.engine.blocks import Block
+from pbem.engine.errors import Malformed, SetupError
+from pbem.engine.grammar import Grammar
+from pbem.engine.orders import Order, Question
+
+Json = dict[str, Any]
+S = TypeVar("S", bound=msgspec.Struct)
+
+ALL = "all"
+NOBODY = "none"
+UMPIRE = "umpire"
+"""The side from which nothing is hidden."""
+
+
+class Prompt(msgspec.Struct, frozen=True):
+    """A seat that the game is waiting for."""
+
+    seat: str
+    text: str
+    """What is asked, for that seat's side."""
+    public: str
+    """What everybody else is told."""
+    timeout: str | None = None
+    """The order that a clock may give for a seat that stays silent."""
+
+
+class Offer(msgspec.Struct, frozen=True):
+    """An order line that is legal now."""
+
+    line: str
+    label: str
+    places: tuple[str, ...] = ()
+    cost: str = ""
+    stops_undo: bool = False
+
+
+class Result(msgspec.Struct, frozen=True):
+    winner: str | None
+
+
+class View(msgspec.Struct, frozen=True):
+    """All that one side knows."""
+
+    blocks: tuple[Block, ...]
+    facts: Any = None
+    """The same knowledge in the module's own types, for its questions and its bot. It is never sent."""
+
+
+class Table(Protocol):
+    """All that rules may do to the outside."""
+
+    def roll(self, purpose: str, count: int = 1, sides: int = 6, audience: str = ALL) -> list[int]:
+        """Logged dice. `purpose` is a stable key such as `combat`."""
+
+    def tell(
+        self,
+        text: str,
+        audience: str = ALL,
+        *,
+        others: str = "",
+        places: Sequence[str] = (),
+        heading: bool = False,
+    ) -> None:
+        """Adds a line to the audience's report. Everybody else reads `others`, if given, with the same places."""
+
+    def reveal(self) -> None:
+        """Something hidden was shown, so undo stops here."""
+
+
+class Rules(ABC, Generic[S]):
+    """One game's rules, built for a revision, options and data. All that changes lives in the state."""
+
+    state_type: type[S]
+    grammar: Grammar
+    seats: Mapping[str, str]
+    """Each seat's side."""
+
+    @abstractmethod
+    def start(self, table: Table) -> S: ...
+
+    @abstractmethod
+    def due(self, state: S) -> Sequence[Prompt]: ...
+
+    @abstractmethod
+    def offers(self, state: S, seat: str) -> Sequence[Offer]:
+        """A sensible example of each kind of order open to a seat that is due. Never empty."""
+
+    @abstractmethod
+    def apply(self, state: S, seat: str, order: Order, table: Table) -> None:
+        """Plays an order, due or not. A `Refusal` comes before any change and any die."""
+
+    @abstractmethod
+    def view(self, state: S, side: str | None) -> View:
+        """Built from what the side knows. None is a spectator."""
+
+    @abstractmethod
+    def scores(self, state: S) -> dict[str, int]: ...
+
+    @abstractmethod
+    def result(self, state: S) -> Result | None: ...
+
+    def implied(self, state: S, seat: str, order: Order) -> Order | None:
+        """An order that this one takes for granted, to be played and logged before it."""
+        return None
+
+    def answer(self, view: View, question: Question) -> Sequence[str]:
+        """Answers one of the grammar's questions from the asker's view alone."""
+        raise Malformed("This game answers no such question.")
+
+    def briefing(self, side: str) -> Sequence[Block]:
+        """What a player should read before joining."""
+        return ()
+
+
+Bot = Callable[[View, Sequence[Offer]], str]
+"""Chooses a line for a seat that is due, from that seat's view and offers alone."""
+
+
+@dataclass(frozen=True)
+class Option:
+    key: str
+    label: str
+    choices: Mapping[str, str]
+    """Each value with its description. The first is the default."""
+
+
+@dataclass(frozen=True)
+class Module:
+    """What a `pbem.games` entry point names."""
+
+    id: str
+    title: str
+    about: str
+    """Shown wherever the game is: whose design it is, and what is ours."""
+    revision: int
+    """The newest. `build` serves every earlier one unchanged."""
+    seats: tuple[str, ...]
+    options: tuple[Option, ...]
+    load_data: Callable[[Path | None], Json]
+    """The map, counters and tables in a folder, or the module's own."""
+    build: Callable[[int, Json, Json], Rules[Any]]
+    """Rules for a revision, options and data, or a `SetupError`."""
+    bot: Bot | None = None
+
+    def settle(self, chosen: Mapping[str, object]) -> Json:
+        """Every option's value: the chosen one, in any case, or the default."""
+        known = {option.key: option for option in self.options}
+        settled = {option.key: next(iter(option.choices)) for option in self.options}
+        for key, value in chosen.items():
+            option = known.get(key.strip().lower())
+            if option is None:
+                raise SetupError(f'{self.id} has no option "{key}". It has: {", ".join(known) or "none"}.')
+            settled[option.key] = str(value).strip().lower()
+            if settled[option.key] not in option.choices:
+                raise SetupError(f'{option.key} cannot be "{value}". Choose from: {", ".join(option.choices)}.')
+        return settled

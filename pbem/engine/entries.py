@@ -1,0 +1,60 @@
+"""What a match asks to have logged, and is replayed from. The audit layer signs and chains these."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import msgspec
+
+
+class Joined(msgspec.Struct, frozen=True):
+    seat: str
+    name: str
+    phrase: str
+
+
+class Ordered(msgspec.Struct, frozen=True):
+    seat: str
+    audience: str
+    text: str
+    via: str
+
+
+class Rolled(msgspec.Struct, frozen=True):
+    audience: str
+    n: int
+    """Its place among the audience's rolls, from 1."""
+    purpose: str
+    sides: int
+    values: tuple[int, ...]
+
+
+class Undone(msgspec.Struct, frozen=True):
+    seat: str
+    audience: str
+    target: int
+
+
+class Ended(msgspec.Struct, frozen=True):
+    reason: str
+    winner: str | None
+    scores: dict[str, int]
+
+
+Entry = Joined | Ordered | Rolled | Undone | Ended
+
+
+class Draw(msgspec.Struct, frozen=True):
+    """The dice that the rules ask for."""
+
+    audience: str
+    n: int
+    purpose: str
+    count: int
+    sides: int
+    phrases: Mapping[str, str]
+    """Each seat's first phrase."""
+
+
+class Dice(Protocol):
+    def __call__(self, draw: Draw, /) -> list[int]:
+        """The same draw always gives the same dice, or `DiceNotReady`. Asking uses nothing up."""

@@ -1,0 +1,129 @@
+"""An order's declaration, read into parts that the parser, the help and web forms share."""
+
+import inspect
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from pbem.engine.orders import FREE_TEXT, Order, Phrase, Term
+
+JOINER = "and"
+
+
+class Shape(StrEnum):
+    WORD = "word"
+    WORDS = "words"
+    NUMBER = "number"
+    CHOICE = "choice"
+    TEXT = "text"
+    ORDER = "order"
+    PHRASES = "phrases"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    shape: Shape
+    term: Term
+    default: object = None
+    choices: tuple[str, ...] = ()
+    phrase: "Form | None" = None
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Keywords and fields that stand or fall together."""
+
+    parts: tuple[str | Field, ...]
+    optional: bool
+
+
+@dataclass(frozen=True)
+class Form:
+    type: type[Phrase]
+    clauses: tuple[Clause, ...]
+    keywords: frozenset[str]
+    """The words after the verb that end a list of names."""
+
+    @property
+    def verb(self) -> str:
+        return self.type.syntax.split()[0]
+
+    @property
+    def help(self) -> str:
+        return " ".join(inspect.cleandoc(self.type.__doc__ or "").split())
+
+    @property
+    def usage(self) -> str:
+        shown = []
+        for clause in self.clauses:
+            words = " ".join(part if isinstance(part, str) else part.term.label for part in clause.parts)
+            shown.append(f"[{words}]" if clause.optional else words)
+        return " ".join(shown)
+
+
+@cache
+def form_of(declared: type[Phrase]) -> Form:
+    hints = get_type_hints(declared, include_extras=True)
+    defaults = {field.name: field.default for field in msgspec.structs.fields(declared)}
+
+    def part(word: str) -> str | Field:
+        if not word.startswith("{"):
+            return word
+        name = word.strip("{}")
+        return _field(name, hints[name], defaults[name])
+
+    clauses = tuple(
+        Clause(tuple(part(word) for word in (optional or required).split()), bool(optional))
+        for optional, required in re.findall(r"\[([^]]+)]|([^[\s][^[]*)", declared.syntax)
+    )
+    parts = [part for clause in clauses for part in clause.parts]
+    return Form(declared, clauses, frozenset(part for part in parts[1:] if isinstance(part, str)))
+
+
+def _field(name: str, hint: Any, default: object) -> Field:
+    if get_origin(hint) is Annotated:
+        base, term = get_args(hint)
+        shape = Shape.TEXT if term is FREE_TEXT else Shape.WORD if base is str else Shape.WORDS
+        return Field(name, shape, term, default)
+    if hint in (int, int | None):
+        return Field(name, Shape.NUMBER, Term(name.upper(), "a number"), default)
+    if hint is Order:
+        return Field(name, Shape.ORDER, Term("ORDER", "an order"), default)
+    if get_origin(hint) is Literal:
+        choices = get_args(hint)
+        term = Term("|".join(choices), "one of " + ", ".join(choices))
+        return Field(name, Shape.CHOICE, term, default, choices)
+    if get_origin(hint) is tuple:
+        phrase = form_of(get_args(hint)[0])
+        return Field(name, Shape.PHRASES, Term(f"{phrase.usage} [{JOINER} ...]", ""), default, phrase=phrase)
+    raise TypeError(f"the field {name} has a type that orders cannot hold: {hint!r}")
+
+
+def write(phrase: Phrase) -> str:
+    """The canonical text, which parses back to an equal order."""
+    words = []
+    for clause in form_of(type(phrase)).clauses:
+        if clause.optional and all(
+            isinstance(part, str) or getattr(phrase, part.name) == part.default for part in clause.parts
+        ):
+            continue
+        for part in clause.parts:
+            words.append(part if isinstance(part, str) else _written(part, getattr(phrase, part.name)))
+    return " ".join(words)
+
+
+def _written(field: Field, value: Any) -> str:
+    match field.shape:
+        case Shape.WORDS:
+            return " ".join(value)
+        case Shape.PHRASES:
+            return f" {JOINER} ".join(map(write, value))
+        case Shape.ORDER:
+            return write(value)
+        case _:
+            return str(value)

@@ -1,0 +1,166 @@
+"""Reads a typed line into a declared order."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from typing import cast
+
+from pbem.engine.errors import Malformed
+from pbem.engine.forms import JOINER, Field, Form, Shape, form_of
+from pbem.engine.orders import Order, Phrase, Term
+
+MAX_LINE = 2000
+"""Characters in one order."""
+
+Reader = Callable[[str], str | None]
+"""Gives the canonical spelling of a lower-case word (or two), or None if it is not of this kind."""
+
+_WORD = re.compile(r"[^\s,]+")
+_UNSTORABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\u00ad"))
+_DECORATION = "\"'`*“”„‘’«».;!"
+
+
+def _plain(word: str) -> str:
+    if not word.isascii():
+        word = unicodedata.normalize("NFKC", word.translate(_INVISIBLE))
+    return word.strip(_DECORATION).lower()
+
+
+class Line:
+    """A typed line as words. Case, commas, spacing, quotes and a `#` comment are not part of them."""
+
+    def __init__(self, raw: str) -> None:
+        self.raw = raw
+        self.words: list[str] = []
+        self._ends: list[int] = []
+        for found in _WORD.finditer(raw.partition("#")[0]):
+            if word := _plain(found.group()):
+                self.words.append(word)
+                self._ends.append(found.end())
+
+    def after(self, count: int) -> str:
+        """What follows the first `count` words, exactly as typed."""
+        return self.raw[self._ends[count - 1] :].strip()
+
+
+class _Mismatch(Exception):
+    def __init__(self, at: int, wanted: str) -> None:
+        self.at = at
+        self.wanted = wanted
+
+
+class Grammar:
+    """A set of orders, with the vocabulary of their terms. Of a verb's forms, the first that fits wins."""
+
+    def __init__(self, orders: Iterable[type[Order]], vocabulary: Mapping[Term, Reader] | None = None) -> None:
+        self.orders = tuple(orders)
+        self.vocabulary = dict(vocabulary or {})
+        self.verbs: dict[str, list[Form]] = {}
+        for order in self.orders:
+            form = form_of(order)
+            self.verbs.setdefault(form.verb, []).append(form)
+
+    def extended(self, orders: Iterable[type[Order]]) -> "Grammar":
+        return Grammar((*self.orders, *orders), self.vocabulary)
+
+    def forms(self, verb: str) -> list[Form]:
+        if verb in self.verbs:
+            return self.verbs[verb]
+        close = difflib.get_close_matches(verb, self.verbs, n=1)
+        advice = f'Did you mean "{close[0]}"?' if close else 'Send "help" for the list.'
+        raise Malformed(f'There is no order "{verb[:40]}". {advice}')
+
+    def parse(self, text: str) -> Order:
+        if len(text) > MAX_LINE:
+            raise Malformed(f"An order can be at most {MAX_LINE} characters long; this one has {len(text)}.")
+        if bad := _UNSTORABLE.search(text):
+            raise Malformed(f"The line holds a character that is not text (U+{ord(bad.group()):04X}).")
+        line = Line(text)
+        if not line.words:
+            raise Malformed("The line holds no order.")
+        return self._order(line, 0)
+
+    def _order(self, line: Line, start: int) -> Order:
+        forms = self.forms(line.words[start])
+        failures = []
+        for form in forms:
+            try:
+                order, end = self._phrase(form, line, start, form.keywords)
+                if end == len(line.words):
+                    return cast(Order, order)
+                failures.append(_Mismatch(end, ""))
+            except _Mismatch as mismatch:
+                failures.append(mismatch)
+        usage = ", or ".join(form.usage for form in forms)
+        raise Malformed(f"{_complaint(line, failures)} Write: {usage}")
+
+    def _phrase(self, form: Form, line: Line, at: int, stops: frozenset[str]) -> tuple[Phrase, int]:
+        values: dict[str, object] = {}
+        for clause in form.clauses:
+            start = at
+            try:
+                for part in clause.parts:
+                    if isinstance(part, Field):
+                        values[part.name], at = self._value(part, line, at, stops)
+                    elif line.words[at : at + 1] == [part]:
+                        at += 1
+                    else:
+                        raise _Mismatch(at, f'"{part}"')
+            except _Mismatch:
+                if not clause.optional or at > start:
+                    raise
+        return form.type(**values), at
+
+    def _value(self, field: Field, line: Line, at: int, stops: frozenset[str]) -> tuple[object, int]:
+        word = line.words[at] if at < len(line.words) else ""
+        match field.shape:
+            case Shape.TEXT if text := line.after(at):
+                return text, len(line.words)
+            case Shape.NUMBER if word.isascii() and word.isdigit() and len(word) < 10:
+                return int(word), at + 1
+            case Shape.CHOICE if word in field.choices:
+                return word, at + 1
+            case Shape.ORDER if word and at == 1:  # only at the head of a line, so orders nest one deep
+                return self._order(line, at), len(line.words)
+            case Shape.WORD if found := self._name(field.term, line, at, stops):
+                return found
+            case Shape.WORDS:
+                names = []
+                while found := self._name(field.term, line, at, stops):
+                    name, at = found
+                    names.append(name)
+                if names:
+                    return tuple(names), at
+            case Shape.PHRASES if field.phrase:
+                phrases = []
+                while True:
+                    phrase, at = self._phrase(field.phrase, line, at, stops | field.phrase.keywords | {JOINER})
+                    phrases.append(phrase)
+                    if line.words[at : at + 1] != [JOINER]:
+                        return tuple(phrases), at
+                    at += 1
+        raise _Mismatch(at, field.term.hint)
+
+    def _name(self, term: Term, line: Line, at: int, stops: frozenset[str]) -> tuple[str, int] | None:
+        words = line.words[at : at + 2]
+        if not words or words[0] in stops:
+            return None
+        read = self.vocabulary.get(term)
+        if read is None:
+            return words[0], at + 1
+        if len(words) == 2 and (name := read(" ".join(words))):
+            return name, at + 2
+        name = read(words[0])
+        return (name, at + 1) if name else None
+
+
+def _complaint(line: Line, failures: list[_Mismatch]) -> str:
+    """Describes the fault of the forms that got furthest."""
+    at = max(failure.at for failure in failures)
+    wanted = " or ".join(dict.fromkeys(f.wanted for f in failures if f.at == at and f.wanted))
+    if at == len(line.words):
+        return f'After "{line.words[-1][:40]}" comes {wanted}.'
+    word = line.words[at][:40]
+    return f'Expected {wanted}, but found "{word}".' if wanted else f'"{word}" does not belong there.'

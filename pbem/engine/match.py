@@ -1,0 +1,308 @@
+"""One game in progress: it takes joins and orders, and gives back the entries to log."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NoReturn
+
+import msgspec
+
+from pbem.engine import platform
+from pbem.engine.contract import ALL, UMPIRE, Prompt, Rules
+from pbem.engine.entries import Dice, Draw, Ended, Entry, Joined, Ordered, Rolled, Undone
+from pbem.engine.errors import DiceNotReady, Illegal, Malformed, OutOfTurn, Refusal, RulesBug
+from pbem.engine.forms import write
+from pbem.engine.orders import Order, Question
+from pbem.engine.table import Tabletop, Told
+
+Status = Literal["joining", "playing", "rolling", "ended"]
+
+_NEVER_LOGGED_AS_ORDERS = (Question, platform.Join, platform.Undo, platform.UndoAll, platform.Try)
+
+
+class _Played(msgspec.Struct, array_like=True):
+    """An order given to the rules. With no text, the start of the game."""
+
+    seq: int
+    seat: str
+    text: str
+    audience: str = ALL
+    in_turn: bool = False
+
+
+class _Seat(msgspec.Struct):
+    name: str
+    stamp: int = 0
+    last_order: int = 0
+    """The seq of its latest order in turn."""
+    report_from: int = 0
+
+
+class _Books(msgspec.Struct):
+    """What the platform keeps about a game, beside the rules' own state."""
+
+    seq: int = 0
+    seats: dict[str, _Seat] = {}
+    phrases: dict[str, str] = {}
+    rolls: dict[str, int] = {}
+    due: tuple[Prompt, ...] = ()
+    report: list[Told] = []
+    handoffs: int = 0
+    draw_offers: list[str] = []
+    ended: Ended | None = None
+    at_stop: bytes = b""
+    """The state at the last die, reveal or hand-off. Undo and roll-back both start again from here."""
+    since_stop: list[_Played] = []
+    waiting: _Played | None = None
+    """An order that is logged but still lacks dice."""
+    waiting_rolls: list[Rolled] = []
+
+
+def _no_dice(draw: Draw) -> NoReturn:
+    raise Illegal("dice")
+
+
+class Match:
+    """Every method either succeeds, or raises and leaves the match as it was."""
+
+    def __init__(self, rules: Rules[Any], *, whole_report: bool = False) -> None:
+        """A game just created. Report lines that every seat has passed are dropped, unless `whole_report`."""
+        self.rules = rules
+        self.grammar = rules.grammar.extended(platform.ORDERS)
+        self.state: Any = None
+        self.books = _Books()
+        self.whole_report = whole_report
+
+    def snapshot(self) -> bytes:
+        """A cache that only the same build of the code can read."""
+        return msgspec.msgpack.encode(self.books)
+
+    @classmethod
+    def restore(cls, rules: Rules[Any], snapshot: bytes) -> "Match":
+        match = cls(rules)
+        match.books = msgspec.msgpack.decode(snapshot, type=_Books)
+        match._roll_back()
+        return match
+
+    @property
+    def seq(self) -> int:
+        """The seq of the last event. Set it after logging an event that is none of the match's entries."""
+        return self.books.seq
+
+    @seq.setter
+    def seq(self, seq: int) -> None:
+        self.books.seq = seq
+
+    @property
+    def status(self) -> Status:
+        if self.books.ended:
+            return "ended"
+        if len(self.books.seats) < len(self.rules.seats):
+            return "joining"
+        return "rolling" if self.books.waiting else "playing"
+
+    @property
+    def ended(self) -> Ended | None:
+        return self.books.ended
+
+    @property
+    def handoffs(self) -> int:
+        return self.books.handoffs
+
+    @property
+    def due(self) -> Sequence[Prompt]:
+        status = self.status
+        if status == "joining":
+            asked = 'Join the game: send "join" and a phrase of your own, which is mixed into the dice.'
+            absent = (seat for seat in self.rules.seats if seat not in self.books.seats)
+            return [Prompt(seat, asked, "Has not joined yet.") for seat in absent]
+        return self.books.due if status == "playing" else ()
+
+    def is_due(self, seat: str) -> bool:
+        return any(prompt.seat == seat for prompt in self.due)
+
+    def has_joined(self, seat: str) -> bool:
+        return seat in self.books.seats
+
+    def stamp(self, seat: str) -> str:
+        """Names the decision that the seat faces. It changes with its side's orders and with what it is asked."""
+        return f"{seat}-{self.books.seats[seat].stamp if self.has_joined(seat) else 0}"
+
+    def join(self, seat: str, name: str, phrase: str, dice: Dice) -> list[Entry]:
+        """Seats a player; the last one starts the game. A seat's later join is a substitute."""
+        if self.books.ended:
+            raise OutOfTurn("The game is over.")
+        if self.books.waiting:
+            raise OutOfTurn("The game is waiting for dice.")
+        books = self.books
+        entry = Joined(seat, name, phrase)
+        if seat in books.seats:
+            books.seats[seat].name = name
+            return self._logged([entry])
+        books.seats[seat] = _Seat(name, stamp=1)
+        books.phrases[seat] = phrase
+        if self.status == "joining" or self.state is not None:
+            return self._logged([entry])
+        try:
+            return self._logged([entry, *self._run(_Played(books.seq + 1, seat, ""), None, dice)])
+        except BaseException:
+            del books.seats[seat], books.phrases[seat]
+            raise
+
+    def play(self, seat: str, order: Order, via: str, dice: Dice) -> list[Entry]:
+        self._expect_play(seat)
+        if isinstance(order, _NEVER_LOGGED_AS_ORDERS):
+            raise Malformed(f'"{write(order)}" is not an order that a log holds.')
+        entry = Ordered(seat, ALL if order.public else self.rules.seats[seat], write(order), via)
+        if isinstance(order, platform.Resign | platform.OfferDraw | platform.AcceptDraw):
+            return self._logged([entry, *self._concede(seat, order)])
+        played = _Played(self.books.seq + 1, seat, entry.text, entry.audience, self.is_due(seat))
+        return self._logged([entry, *self._run(played, order, dice)])
+
+    def resume(self, dice: Dice) -> list[Entry]:
+        """Applies again the order that was waiting for dice."""
+        played = self.books.waiting
+        if played is None or self.books.ended:
+            return []
+        return self._logged(self._run(played, self.grammar.parse(played.text) if played.text else None, dice))
+
+    def undoable(self, seat: str) -> str | None:
+        """The order that `undo` would take back."""
+        target = self._undo_target(seat)
+        return target.text if target and self.status == "playing" else None
+
+    def undo(self, seat: str) -> list[Entry]:
+        self._expect_play(seat)
+        books = self.books
+        target = self._undo_target(seat)
+        if target is None:
+            raise Illegal("There is nothing to undo: undo stops at a die, a reveal or a hand-off.")
+        kept = [played for played in books.since_stop if played is not target]
+        try:
+            self.state = self._rebuilt(kept)
+        except Refusal:
+            raise Illegal(f'"{target.text}" cannot be undone: a later order depends on it.') from None
+        books.since_stop = kept
+        books.report = [line for line in books.report if line.seq != target.seq]
+        books.report.append(Told(books.seq + 1, target.audience, f"Taken back: {target.text}"))
+        self._turn_over(seat)
+        return self._logged([Undone(seat, target.audience, target.seq)])
+
+    def abandon(self) -> list[Entry]:
+        """Ends the game with no winner, on the host's word."""
+        if self.books.ended:
+            raise OutOfTurn("The game is over.")
+        return self._logged([self._end("abandoned", None)])
+
+    def fork(self) -> None:
+        """Becomes a new game that goes on from this position once every seat has joined it."""
+        if self.status != "playing":
+            raise Illegal("A fork starts after every seat has joined, between orders and before the end.")
+        self.books = _Books(due=self.books.due, at_stop=msgspec.msgpack.encode(self.state))
+
+    def _expect_play(self, seat: str) -> None:
+        status = self.status
+        if status == "ended":
+            raise OutOfTurn("The game is over.")
+        if status == "rolling":
+            raise OutOfTurn("The game is waiting for dice.")
+        if status == "joining":
+            if not self.has_joined(seat):
+                raise OutOfTurn('Join the game first: send "join" and a phrase of your own.')
+            raise OutOfTurn(f"The game starts when {' and '.join(p.seat for p in self.due)} has joined.")
+
+    def _logged(self, entries: list[Entry]) -> list[Entry]:
+        self.books.seq += len(entries)
+        return entries
+
+    def _run(self, played: _Played, order: Order | None, dice: Dice) -> list[Entry]:
+        """Puts an order, or the start, to the rules. Gives the rolls and the ending that follow it in the log."""
+        books = self.books
+        logged = len(books.waiting_rolls)
+        table = Tabletop(played.seq, dice, books.rolls, books.phrases, books.waiting_rolls)
+        try:
+            if order is None:
+                self.state = self.rules.start(table)
+            else:
+                self.rules.apply(self.state, played.seat, order, table)
+            due = tuple(self.rules.due(self.state))
+            result = self.rules.result(self.state)
+        except DiceNotReady:
+            self._roll_back()
+            books.waiting, books.waiting_rolls = played, table.rolls
+            return list(table.rolls[logged:])
+        except Exception as error:
+            self._roll_back()
+            if isinstance(error, Refusal) and not table.rolls:
+                raise
+            raise RulesBug(f"the rules failed on {played.text or 'the start'!r}") from error
+
+        books.waiting, books.waiting_rolls, books.rolls = None, [], table.counts
+        books.report += table.lines
+        if played.in_turn:
+            books.seats[played.seat].last_order = played.seq
+        handed_off = self._turn_over(played.seat, due)
+        if order is None or table.rolls or table.revealed or handed_off:
+            books.at_stop, books.since_stop = msgspec.msgpack.encode(self.state), []
+        else:
+            books.since_stop.append(played)
+        entries: list[Entry] = list(table.rolls[logged:])
+        return [*entries, self._end("rules", result.winner)] if result else entries
+
+    def _turn_over(self, actor: str, due: tuple[Prompt, ...] | None = None) -> bool:
+        """Brings stamps, reports and draw offers up to date with who is due. True if that is other seats now."""
+        books, sides = self.books, self.rules.seats
+        before = {prompt.seat: prompt for prompt in books.due}
+        books.due = tuple(self.rules.due(self.state)) if due is None else due
+        after = {prompt.seat: prompt for prompt in books.due}
+        for seat, record in books.seats.items():
+            if sides[seat] == sides[actor] or before.get(seat) != after.get(seat):
+                record.stamp += 1
+        called = [seat for seat in after if seat not in before]
+        for seat in called:
+            books.seats[seat].report_from = books.seats[seat].last_order
+            books.draw_offers = [side for side in books.draw_offers if side != sides[seat]]
+        if called and before:
+            books.handoffs += 1
+        if called and not self.whole_report:
+            oldest = min(record.report_from for record in books.seats.values())
+            books.report = [line for line in books.report if line.seq >= oldest]
+        return before.keys() != after.keys()
+
+    def _undo_target(self, seat: str) -> _Played | None:
+        # An order given out of turn stays: whether it could be undone would tell of the other side's secrets.
+        return next((p for p in reversed(self.books.since_stop) if p.seat == seat and p.in_turn), None)
+
+    def _rebuilt(self, orders: list[_Played]) -> Any:
+        if not self.books.at_stop:
+            return None
+        state = msgspec.msgpack.decode(self.books.at_stop, type=self.rules.state_type)
+        for played in orders:
+            table = Tabletop(played.seq, _no_dice, {}, {})
+            self.rules.apply(state, played.seat, self.grammar.parse(played.text), table)
+            if table.revealed:
+                raise Illegal("reveal")
+        return state
+
+    def _roll_back(self) -> None:
+        self.state = self._rebuilt(self.books.since_stop)
+
+    def _concede(self, seat: str, order: Order) -> list[Entry]:
+        books, side = self.books, self.rules.seats[seat]
+        if side == UMPIRE:
+            raise Illegal("The umpire neither resigns nor draws.")
+        others = [other for other in dict.fromkeys(self.rules.seats.values()) if other not in (side, UMPIRE)]
+        if isinstance(order, platform.Resign):
+            books.report.append(Told(books.seq + 1, ALL, f"The {side} side resigns."))
+            return [self._end("resignation", others[0] if len(others) == 1 else None)]
+        if side in books.draw_offers:
+            raise Illegal("Your offer of a draw already stands.")
+        if isinstance(order, platform.AcceptDraw) and not books.draw_offers:
+            raise Illegal('No draw is on offer. To propose one, send "offer draw".')
+        verb = "accepts the" if books.draw_offers else "offers a"
+        books.report.append(Told(books.seq + 1, ALL, f"The {side} side {verb} draw."))
+        books.draw_offers.append(side)
+        return [self._end("agreement", None)] if len(books.draw_offers) > len(others) else []
+
+    def _end(self, reason: str, winner: str | None) -> Ended:
+        scores = {} if self.state is None else self.rules.scores(self.state)
+        self.books.ended = Ended(reason, winner, scores)
+        return self.books.ended

@@ -1,0 +1,146 @@
+"""Plays a player's message: several lines, in order, until one fails or the turn passes."""
+
+import re
+from dataclasses import dataclass, field
+
+import msgspec
+
+from pbem.engine import platform
+from pbem.engine.blocks import Block, Grid, HexMap, Notes, Tracks
+from pbem.engine.entries import Dice, Entry
+from pbem.engine.errors import Illegal, Malformed, OutOfTurn, Refusal, RulesBug
+from pbem.engine.forms import write
+from pbem.engine.grammar import Line
+from pbem.engine.match import Match
+from pbem.engine.orders import Order, Question
+from pbem.engine.outlook import report_of, view_of
+
+MAX_LINES = 200
+MAX_PHRASE = 500
+
+
+class Refused(msgspec.Struct, frozen=True):
+    line: str
+    reason: str
+
+
+class Answer(msgspec.Struct, frozen=True):
+    line: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass
+class Outcome:
+    entries: list[Entry] = field(default_factory=list)
+    """To be logged, in one transaction, before any of the rest is shown."""
+    accepted: list[str] = field(default_factory=list)
+    skipped: list[Refused] = field(default_factory=list)
+    """The `try` lines that were not legal."""
+    refused: Refused | None = None
+    unplayed: list[str] = field(default_factory=list)
+    """The lines after the refused one."""
+    answers: list[Answer] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)
+    bug: RulesBug | None = None
+    """For the host's eyes only: its cause may hold secrets and dice."""
+
+
+def order_lines(text: str) -> list[str]:
+    """The lines of a message, without blank ones and comments."""
+    return [line.strip() for line in re.split(r"\r\n|\r|\n", text) if Line(line).words]
+
+
+def play_message(match: Match, seat: str, text: str, *, via: str, dice: Dice, name: str = "") -> Outcome:
+    """Lines that were accepted stand even if a later one fails, so that an error never takes back a die."""
+    lines = order_lines(text)
+    if not lines:
+        return Outcome(refused=Refused("", "The message holds no order."))
+    if len(lines) > MAX_LINES:
+        reason = f"A message can hold at most {MAX_LINES} orders; this one has {len(lines)}. None was played."
+        return Outcome(refused=Refused(_printable(lines[MAX_LINES]), reason))
+    sitting = _Sitting(match, seat, via, dice, name or seat)
+    outcome = sitting.outcome
+    for at, line in enumerate(lines):
+        try:
+            sitting.take(match.grammar.parse(line))
+            continue
+        except Refusal as refusal:
+            reason = str(refusal)
+        except RulesBug as bug:
+            outcome.bug = bug
+            reason = "The server failed on this order, so it was not played. Please tell the host."
+        outcome.refused = Refused(_printable(line), reason)
+        outcome.unplayed = [_printable(rest) for rest in lines[at + 1 :]]
+        break
+    return outcome
+
+
+def _printable(line: str) -> str:
+    return re.sub("[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]", "\ufffd", line)
+
+
+@dataclass
+class _Sitting:
+    match: Match
+    seat: str
+    via: str
+    dice: Dice
+    name: str
+    outcome: Outcome = field(default_factory=Outcome)
+    handed_off: bool = False
+
+    def take(self, order: Order) -> None:
+        if isinstance(order, platform.Try):
+            try:
+                self.take(order.order)
+            except Illegal as refusal:
+                self.outcome.skipped.append(Refused(write(order), str(refusal)))
+            return
+        if isinstance(order, platform.Say):
+            self.outcome.said.append(order.text)
+        elif isinstance(order, Question):
+            self.outcome.answers.append(Answer(write(order), self._answer(order)))
+        else:
+            self._play(order)
+        self.outcome.accepted.append(write(order))
+
+    def _play(self, order: Order) -> None:
+        match, entries = self.match, self.outcome.entries
+        if self.handed_off and not match.ended:
+            raise OutOfTurn("The turn had passed by then, so this line and those after it were not played.")
+        if isinstance(order, platform.Join):
+            if match.has_joined(self.seat):
+                raise Illegal("You have already joined this game.")
+            if len(order.phrase) > MAX_PHRASE:
+                raise Malformed(f"A phrase can be at most {MAX_PHRASE} characters long.")
+            entries += match.join(self.seat, self.name, order.phrase, self.dice)
+        elif isinstance(order, platform.Undo | platform.UndoAll):
+            entries += match.undo(self.seat)
+            while isinstance(order, platform.UndoAll) and match.undoable(self.seat):
+                entries += match.undo(self.seat)
+        elif match.status == "playing" and (first := match.rules.implied(match.state, self.seat, order)):
+            self.take(first)
+            self._play(order)
+        else:
+            was_due = match.is_due(self.seat)
+            entries += match.play(self.seat, order, self.via, self.dice)
+            self.handed_off = was_due and not match.is_due(self.seat)
+
+    def _answer(self, question: Question) -> tuple[Block, ...]:
+        match = self.match
+        if isinstance(question, platform.Help):
+            verbs = [question.verb] if question.verb else sorted(match.grammar.verbs)
+            rows = tuple((form.usage, form.help) for verb in verbs for form in match.grammar.forms(verb))
+            return (Grid("Orders", ("Order", "What it does"), rows),)
+        if isinstance(question, platform.ShowLog):
+            return (Notes("Report", tuple(line.text for line in report_of(match, self.seat))),)
+        view = view_of(match, self.seat)
+        if isinstance(question, platform.Status):
+            asked = tuple(p.text if p.seat == self.seat else f"{p.seat}: {p.public}" for p in match.due)
+            tracks = (block for block in view.blocks if isinstance(block, Tracks))
+            return (*tracks, Notes("Waiting for", asked or (f"Nobody: the game is {match.status}.",)))
+        if match.state is None:
+            raise OutOfTurn("The game has not started yet.")
+        if isinstance(question, platform.ShowMap):
+            return tuple(block for block in view.blocks if isinstance(block, HexMap))
+        return (Notes(write(question), tuple(match.rules.answer(view, question))),)

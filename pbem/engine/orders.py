@@ -1,0 +1,55 @@
+"""How an order is declared. Its parser, canonical text, help line and form all follow from the declaration.
+
+    class Attack(Order):
+        '''Attack an adjacent place.'''
+
+        syntax = "attack {place} [with {units}]"
+        place: Annotated[str, PLACE]
+        units: Annotated[tuple[str, ...], UNITS] = ()
+
+`syntax` holds keywords, `{fields}` and `[optional parts]`. A field is one of:
+
+    Annotated[str, Term]                one word of a vocabulary
+    Annotated[tuple[str, ...], Term]    one or more such words
+    int                                 a whole number
+    Literal["a", "b"]                   one of these words
+    Text                                the rest of the line, exactly as typed
+    Order                               the rest of the line, as another order
+    tuple[SomePhrase, ...]              phrases with a syntax of their own, joined by "and"
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import msgspec
+
+
+@dataclass(frozen=True)
+class Term:
+    """A kind of word, such as a unit or a place. The game's `Grammar` says which words are of that kind."""
+
+    label: str
+    """How usage lines show it: `PLACE`."""
+    hint: str
+    """How errors describe it: `a hex such as 1007`."""
+
+
+FREE_TEXT = Term("TEXT", "some text")
+Text = Annotated[str, FREE_TEXT]
+
+
+class Phrase(msgspec.Struct, frozen=True):
+    """A run of words with typed fields."""
+
+    syntax: ClassVar[str]
+
+
+class Order(Phrase, frozen=True):
+    """One line from a player. Its docstring is its help."""
+
+    public: ClassVar[bool] = False
+    """Whether the log shows it to every side while the game runs."""
+
+
+class Question(Order, frozen=True):
+    """A line that changes nothing and is never logged."""

@@ -1,0 +1,91 @@
+"""All that one seat, or a spectator, is ever shown of a match. Pages, mail and the API start from this."""
+
+import msgspec
+
+from pbem.engine.blocks import Block
+from pbem.engine.contract import UMPIRE, Offer, View
+from pbem.engine.entries import Ended
+from pbem.engine.match import Match, Status
+from pbem.engine.table import ReportLine
+
+
+class Due(msgspec.Struct, frozen=True):
+    seat: str
+    prompt: str
+
+
+class Outlook(msgspec.Struct, frozen=True):
+    """Encoded as JSON, this is the API's view."""
+
+    game: str
+    module: str
+    seq: int
+    receipt: str
+    status: Status
+    seat: str | None
+    side: str | None
+    players: dict[str, str | None]
+    """Each seat's player's name, once they have joined."""
+    due: tuple[Due, ...]
+    stamp: str | None
+    suggestions: tuple[str, ...]
+    offers: tuple[Offer, ...]
+    """The suggestions, with their labels, places and costs."""
+    undo: str | None
+    """The order that `undo` would take back."""
+    draw_offers: tuple[str, ...]
+    result: Ended | None
+    blocks: tuple[Block, ...]
+    report: tuple[ReportLine, ...]
+    """From the last order of the seat's previous sitting onward."""
+
+
+def view_of(match: Match, seat: str | None) -> View:
+    """What the seat's side knows; everything, once the game is over."""
+    side = match.rules.seats[seat] if seat else None
+    if match.state is None:
+        return View(tuple(match.rules.briefing(side)) if side else ())
+    opened = match.ended and match.ended.reason != "forked"
+    return match.rules.view(match.state, UMPIRE if opened else side)
+
+
+def offers_of(match: Match, seat: str | None) -> tuple[Offer, ...]:
+    if seat is None or not match.is_due(seat):
+        return ()
+    if match.status == "joining":
+        # A phrase that the server proposes adds nothing that the server could not foresee.
+        return (Offer("join a phrase of my own", "Join (better: choose your own phrase)", stops_undo=True),)
+    return tuple(match.rules.offers(match.state, seat))
+
+
+def report_of(match: Match, seat: str | None) -> tuple[ReportLine, ...]:
+    side = match.rules.seats[seat] if seat else None
+    record = match.books.seats.get(seat or "")
+    start = record.report_from if record and not match.whole_report else 0
+    lines = (told.read_by(side) for told in match.books.report if told.seq >= start)
+    return tuple(line for line in lines if line)
+
+
+def outlook(match: Match, seat: str | None, *, game: str, module: str, receipt: str) -> Outlook:
+    sides, books = match.rules.seats, match.books
+    side = sides[seat] if seat else None
+    offers = offers_of(match, seat)
+    return Outlook(
+        game=game,
+        module=module,
+        seq=match.seq,
+        receipt=receipt,
+        status=match.status,
+        seat=seat,
+        side=side,
+        players={each: books.seats[each].name if each in books.seats else None for each in sides},
+        due=tuple(Due(p.seat, p.text if side in (sides[p.seat], UMPIRE) else p.public) for p in match.due),
+        stamp=match.stamp(seat) if seat else None,
+        suggestions=tuple(offer.line for offer in offers),
+        offers=offers,
+        undo=match.undoable(seat) if seat else None,
+        draw_offers=() if match.ended else tuple(books.draw_offers),
+        result=match.ended,
+        blocks=view_of(match, seat).blocks,
+        report=report_of(match, seat),
+    )

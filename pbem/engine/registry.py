@@ -1,0 +1,34 @@
+"""Finds the installed games."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+from pbem.engine.contract import Json, Module, Rules
+from pbem.engine.errors import SetupError
+
+
+@cache
+def installed() -> Mapping[str, Module]:
+    modules: list[Module] = [point.load() for point in entry_points(group="pbem.games")]
+    return {module.id: module for module in sorted(modules, key=lambda module: module.id)}
+
+
+def find(name: str, modules: Mapping[str, Module]) -> Module:
+    module = modules.get(name.strip().lower())
+    if module is None:
+        raise SetupError(f'There is no game module "{name}". Installed: {", ".join(modules) or "none"}.')
+    return module
+
+
+def build(module: Module, revision: int, options: Json, data: Json) -> Rules[Any]:
+    """Builds rules from a log's or a host's own data, which may hold anything."""
+    if not 1 <= revision <= module.revision:
+        raise SetupError(f"This build knows {module.id} up to revision {module.revision}, not {revision}.")
+    try:
+        return module.build(revision, module.settle(options), data)
+    except SetupError:
+        raise
+    except Exception as error:
+        raise SetupError(f"The data does not describe a game of {module.id}: {error!r}") from error

@@ -1,0 +1,103 @@
+"""Rebuilds a match from its log by playing it again, and checks that the rules lead to every entry."""
+
+from collections.abc import Iterable, Iterator
+
+from pbem.engine.entries import Draw, Ended, Entry, Joined, Ordered, Rolled, Undone
+from pbem.engine.errors import DiceNotReady, Refusal, ReplayError, RulesBug
+from pbem.engine.match import Match
+
+Logged = tuple[int, Entry]
+
+
+def replay(match: Match, log: Iterable[Logged]) -> None:
+    """Feeds the match entries with their seqs, or raises `ReplayError`.
+
+    The log may stop anywhere. Short of an order's dice the match is left `rolling`.
+    """
+    owed: list[Entry] = []
+    for group in _groups(log):
+        seq, cause = group[0]
+        if owed:
+            raise ReplayError(seq, f"the log goes on where the rules lead to {_describe(owed[0])}")
+        match.seq = seq - 1
+        try:
+            made = _play(match, cause, _LoggedDice(group))
+        except Refusal as refusal:
+            raise ReplayError(seq, f"{_describe(cause)} is not allowed: {refusal}") from None
+        except RulesBug as bug:
+            if isinstance(bug.__cause__, ReplayError):
+                raise bug.__cause__ from None
+            raise ReplayError(seq, f"{bug}: {bug.__cause__!r}") from bug
+        for at, (seq, entry) in enumerate(group):
+            if at == len(made) and isinstance(entry, Ended) and entry.reason == "abandoned" and not match.ended:
+                made += match.abandon()
+            if at >= len(made):
+                raise ReplayError(seq, f"the log has {_describe(entry)}, which the rules do not ask for")
+            if not _same(made[at], entry):
+                raise ReplayError(seq, f"the log has {_describe(entry)}; the rules lead to {_describe(made[at])}")
+        owed = made[len(group) :]
+        match.seq = seq
+
+
+def _groups(log: Iterable[Logged]) -> Iterator[list[Logged]]:
+    """Each thing that a player did, with the rolls and the ending that follow it."""
+    group: list[Logged] = []
+    for logged in log:
+        if group and not isinstance(logged[1], Rolled | Ended):
+            yield group
+            group = []
+        group.append(logged)
+    if group:
+        yield group
+
+
+class _LoggedDice:
+    def __init__(self, group: list[Logged]) -> None:
+        self._rolls = ((seq, entry) for seq, entry in group if isinstance(entry, Rolled))
+
+    def __call__(self, draw: Draw) -> list[int]:
+        seq, roll = next(self._rolls, (0, None))
+        if roll is None:
+            raise DiceNotReady
+        asked = (draw.audience, draw.purpose, draw.count, draw.sides)
+        if asked != (roll.audience, roll.purpose, len(roll.values), roll.sides):
+            raise ReplayError(seq, f"the log has {_describe(roll)}; the rules ask for {_roll(*asked)}")
+        return list(roll.values)
+
+
+def _play(match: Match, cause: Entry, dice: _LoggedDice) -> list[Entry]:
+    if isinstance(cause, Rolled | Ended):
+        return match.resume(dice)
+    if cause.seat not in match.rules.seats:
+        raise Refusal(f"the game has no seat {cause.seat}.")
+    match cause:
+        case Joined():
+            return match.join(cause.seat, cause.name, cause.phrase, dice)
+        case Ordered():
+            return match.play(cause.seat, match.grammar.parse(cause.text), cause.via, dice)
+        case Undone():
+            return match.undo(cause.seat)
+
+
+def _same(made: Entry, logged: Entry) -> bool:
+    if isinstance(made, Ordered) and isinstance(logged, Ordered):
+        return made.audience == logged.audience  # a later build may spell the same order more tidily
+    return made == logged
+
+
+def _roll(audience: str, purpose: str, count: int, sides: int) -> str:
+    return f'a roll of {count}d{sides} for "{purpose}", seen by {audience}'
+
+
+def _describe(entry: Entry) -> str:
+    match entry:
+        case Joined():
+            return f"the joining of {entry.seat}"
+        case Ordered():
+            return f'the order "{entry.text}" of {entry.seat}, seen by {entry.audience},'
+        case Rolled():
+            return _roll(entry.audience, entry.purpose, len(entry.values), entry.sides)
+        case Undone():
+            return f"an undo by {entry.seat} of event {entry.target}"
+        case Ended():
+            return f"an ending ({entry.reason}) with winner {entry.winner} and scores {entry.scores}"
