@@ -1,0 +1,1 @@
+"""Turns view blocks into plain text and SVG. Knows no particular game."""

@@ -1,0 +1,141 @@
+"""Views as plain text, for terminals and mail."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+
+from pbem.engine.blocks import Block, Grid, HexMap, Notes, Stack, Tracks
+from pbem.engine.entries import Ended
+from pbem.engine.outlook import Outlook
+from pbem.engine.table import ReportLine
+
+WIDTH = 76
+"""Mail programs fold longer lines."""
+
+_GAP = "  "
+_NARROWEST_LAST_COLUMN = 24
+_ENDINGS = {
+    "resignation": " by resignation",
+    "agreement": " by agreement",
+    "clock": " on time",
+}
+
+
+def block_text(block: Block) -> str:
+    """A titled section, with no line break at its end."""
+    match block:
+        case HexMap():
+            lines = _table(list(_occupied(block)))
+        case Tracks():
+            lines = _table([(t.label, f"{t.value} ({t.note})" if t.note else str(t.value)) for t in block.tracks])
+        case Grid():
+            lines = _table(block.rows, block.columns)
+        case Notes():
+            lines = _bullets(block.lines)
+    return _section(block.title, lines or ["(none)"])
+
+
+def outlook_text(outlook: Outlook) -> str:
+    """What happened, how things stand and what is asked. Reference blocks and the receipt are left out."""
+    viewer = f"as {outlook.seat}" if outlook.seat else "as a spectator"
+    sections = [f"Game {outlook.game} ({outlook.module}), {viewer}"]
+    if outlook.report:
+        sections.append(_section("Report", _report(outlook.report)))
+    sections += [block_text(block) for block in outlook.blocks if not is_reference(block)]
+    sections.append(_asked(outlook))
+    if outlook.offers:
+        rows = [(f'"{o.line}"', f"{o.label} ({o.cost})" if o.cost else o.label) for o in outlook.offers]
+        sections.append(_section("You could send", _table(rows)))
+    return "\n\n".join(sections)
+
+
+def is_reference(block: Block) -> bool:
+    return isinstance(block, Grid | Notes) and block.reference
+
+
+def result_text(result: Ended) -> str:
+    """One sentence on who won, and how."""
+    if result.reason == "abandoned":
+        return "The game was abandoned."
+    if result.reason == "forked":
+        return "The game was replaced by a fork."
+    how = _ENDINGS.get(result.reason, "")
+    return f"The {result.winner} side wins{how}." if result.winner else f"The game is drawn{how}."
+
+
+def stack_text(stack: Stack) -> str:
+    """Everything that the viewer knows of a stack, on one line."""
+    pieces = [c.description or " ".join(filter(None, (c.id, c.symbol, c.values, *c.badges))) for c in stack.counters]
+    if stack.more:
+        pieces.append("more beneath")
+    note = f" ({stack.note})" if stack.note else ""
+    return f"{stack.side.capitalize()}: {'; '.join(pieces)}{note}"
+
+
+def _occupied(hexmap: HexMap) -> Iterator[tuple[str, str]]:
+    names = {cell.id: cell.name for cell in hexmap.board.cells}
+    found: dict[str, list[str]] = {}
+    for stack in hexmap.stacks:
+        found.setdefault(stack.place, []).append(stack_text(stack))
+    for marker in hexmap.markers:
+        found.setdefault(marker.place, []).append(marker.description)
+    for place in sorted(found):
+        label = f"{place} {names.get(place, '')}".strip()
+        for text in found[place]:
+            yield label, text
+            label = ""
+
+
+def _asked(outlook: Outlook) -> str:
+    if outlook.result:
+        scores = ", ".join(f"{side} {score}" for side, score in outlook.result.scores.items())
+        return _section("Result", _wrapped(result_text(outlook.result) + (f" Scores: {scores}." if scores else "")))
+    lines = [f"{'You' if due.seat == outlook.seat else due.seat.capitalize()}: {due.prompt}" for due in outlook.due]
+    lines += [f"The {side} side offers a draw." for side in outlook.draw_offers]
+    return _section("Waiting for", _bullets(lines or ["The dice."]))
+
+
+def _report(report: Iterable[ReportLine]) -> list[str]:
+    lines: list[str] = []
+    for line in report:
+        if line.heading and lines:
+            lines.append("")
+        lines += _wrapped(f"== {line.text} ==") if line.heading else _bullets([line.text])
+    return lines
+
+
+def _section(title: str, lines: Iterable[str]) -> str:
+    return "\n".join([title, "-" * min(len(title), WIDTH), *lines])
+
+
+def _wrapped(text: str, first: str = "", rest: str = "") -> list[str]:
+    # Names of units hold hyphens, and a name broken over two lines cannot be copied into an order.
+    lines = textwrap.wrap(
+        text, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False, break_long_words=False
+    )
+    return lines or [first.rstrip()]
+
+
+def _bullets(texts: Iterable[str]) -> list[str]:
+    return [line for text in texts for line in _wrapped(text, "- ", "  ")]
+
+
+def _table(rows: Sequence[Sequence[str]], heads: Sequence[str] = ()) -> list[str]:
+    """Aligned columns, of which the last wraps; or one paragraph a row, where those would be too wide."""
+    if not rows:
+        return []
+    count = max(map(len, (heads, *rows)))
+    table = [[*row, *[""] * (count - len(row))] for row in ([heads, *rows] if heads else rows)]
+    widths = [max(len(row[at]) for row in table) for at in range(count)]
+    indent = sum(widths[:-1]) + len(_GAP) * (count - 1)
+    if indent + min(widths[-1], _NARROWEST_LAST_COLUMN) > WIDTH:
+        return _bullets(_paragraph(row, heads if count > 2 else ()) for row in rows)
+    lines = []
+    for *cells, last in table:
+        start = "".join(cell.ljust(width) + _GAP for cell, width in zip(cells, widths, strict=False))
+        lines += _wrapped(last, start, " " * indent)
+    return lines
+
+
+def _paragraph(row: Sequence[str], heads: Sequence[str]) -> str:
+    labelled = [f"{heads[at]} {cell}" if at < len(heads) else cell for at, cell in enumerate(row) if at and cell]
+    return ": ".join(filter(None, (row[0], "; ".join(labelled))))
