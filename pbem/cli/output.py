@@ -1,0 +1,89 @@
+"""How every command answers: words or one JSON object, and an exit status. Never a traceback."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from io import TextIOWrapper
+
+import click
+import msgspec
+
+from pbem.engine.errors import SetupError
+from pbem.host.errors import BadRequest, HostError, Misconfigured, NoSuchGame
+
+DONE = 0
+REFUSED = 1
+"""Refused, or failed to verify."""
+WRONG_CALL = 2
+"""A wrong call, or unreadable input."""
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Failure(Exception):
+    """Ends a command with a message: on standard error, or as `{"error": message}` under --json."""
+
+    def __init__(self, message: str, status: int = WRONG_CALL) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    """Prints words at once. Players wrote some of them, so none may drive the terminal."""
+    print(_CONTROL.sub("\ufffd", text), file=sys.stderr if err else sys.stdout, flush=True)
+
+
+def emit(value: object) -> None:
+    """Prints dicts, lists and structs as one line of JSON, in ASCII so that any console carries it."""
+    print(json.dumps(msgspec.to_builtins(value)), flush=True)
+
+
+def run(command: Callable[[], int], *, as_json: bool) -> int:
+    """Runs a command, and turns whatever it raises into a message and an exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            status = command()
+        except BrokenPipeError:
+            raise
+        except (Exception, KeyboardInterrupt) as error:
+            message, status = _explain(error)
+            if as_json:
+                emit({"error": message})
+            elif isinstance(error, click.ClickException):
+                error.show()
+            else:
+                say(f"pbem: {message}", err=True)
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes once more as it exits, and would complain of the same stream.
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            say(f"pbem: The output could not be written: {error.strerror}.", err=True)
+        return REFUSED
+    return status
+
+
+def _explain(error: BaseException) -> tuple[str, int]:
+    match error:
+        case Failure():
+            return str(error), error.status
+        case click.ClickException():
+            return error.format_message(), WRONG_CALL
+        case click.Abort() | KeyboardInterrupt():
+            return "Interrupted.", REFUSED
+        case SetupError() | Misconfigured() | BadRequest() | NoSuchGame():
+            return str(error), WRONG_CALL
+        case HostError():
+            return str(error), REFUSED
+        case OSError(filename=str() | os.PathLike() as name):
+            return f"{os.fspath(name)}: {error.strerror}.", WRONG_CALL
+    return f"Something went wrong inside pbem: {type(error).__name__}: {error}", REFUSED

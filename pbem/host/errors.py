@@ -1,0 +1,43 @@
+"""What a host can refuse. Every message is fit to show to whoever asked."""
+
+
+class HostError(Exception):
+    pass
+
+
+class Misconfigured(HostError):
+    """The settings, the keys or the database cannot be used as they are."""
+
+
+class Unavailable(HostError):
+    """The database did not answer. Nothing was changed, and the same request may work later."""
+
+
+class BadRequest(HostError):
+    """A seat, address, name, option or key that cannot be used."""
+
+
+class NoSuchGame(HostError):
+    """Also what a stranger is told of a private game."""
+
+    def __init__(self, game: str) -> None:
+        super().__init__(f'There is no game "{game[:40]}".')
+
+
+class WrongToken(HostError):
+    def __init__(self, message: str = "This link or token opens no seat here. Check that it was copied whole.") -> None:
+        super().__init__(message)
+
+
+class StaleStamp(HostError):
+    def __init__(self) -> None:
+        super().__init__("The game has moved on since these orders were written, so none was played. Look again.")
+
+
+class KeyReused(HostError):
+    def __init__(self) -> None:
+        super().__init__("This idempotency key was already used for other orders, so none was played. Use a new key.")
+
+
+class DamagedGame(HostError):
+    """A stored log that no longer verifies or replays. Other games are not affected."""
