@@ -1,0 +1,121 @@
+"""What each type of event holds, and how it turns back into the engine's entry. Further fields are passed over."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from pbem.audit.events import Event, GameId, Hex32, Hex64, Name, Seq
+from pbem.engine.contract import Json
+from pbem.engine.entries import Ended, Entry, Joined, Ordered, Rolled, Undone
+from pbem.engine.replay import Logged
+
+
+class Parent(msgspec.Struct, frozen=True):
+    game: GameId
+    seq: Seq
+    hash: Hex32
+
+
+class Notary(msgspec.Struct, frozen=True):
+    key: Hex32
+    anchors: dict[Name, Hex32]
+    sig: Hex64
+
+
+class NotaryLink(msgspec.Struct, frozen=True):
+    link: Hex32
+    sig: Hex64
+
+
+class Created(msgspec.Struct, frozen=True):
+    format: int
+    module: Annotated[str, Meta(min_length=1)]
+    revision: Annotated[int, Meta(ge=0)]
+    options: Json
+    data: Json
+    seats: Annotated[dict[Name, Name], Meta(min_length=1)]
+    key: Hex32
+    anchors: dict[Name, Hex32]
+    notary: Notary | None
+    parent: Parent | None
+
+
+class JoinedBody(msgspec.Struct, frozen=True):
+    name: str
+    phrase: str
+
+
+class OrderBody(msgspec.Struct, frozen=True):
+    text: Annotated[str, Meta(pattern=r"\A[^\r\n]+\Z")]
+    via: Literal["web", "mail", "api", "cli", "bot", "clock"]
+
+
+class RollBody(msgspec.Struct, frozen=True):
+    n: Annotated[int, Meta(ge=1)]
+    link: Hex32
+    sides: Annotated[int, Meta(ge=2, le=10_000)]
+    values: Annotated[tuple[int, ...], Meta(min_length=1, max_length=100)]
+    purpose: str
+    notary: NotaryLink | None
+    detail: str | msgspec.UnsetType = msgspec.UNSET
+
+
+class UndoBody(msgspec.Struct, frozen=True):
+    target: Seq
+
+
+class EndedBody(msgspec.Struct, frozen=True):
+    reason: Literal["rules", "resignation", "agreement", "clock", "forked", "abandoned"]
+    winner: Name | None
+    scores: dict[str, int]
+
+
+Body = Created | JoinedBody | OrderBody | RollBody | UndoBody | EndedBody
+
+FORMAT = 1
+BODIES: dict[str, type[Body]] = {
+    "created": Created,
+    "joined": JoinedBody,
+    "order": OrderBody,
+    "roll": RollBody,
+    "undo": UndoBody,
+    "ended": EndedBody,
+}
+
+
+def body_of(event: Event) -> Body | None:
+    """None for a sealed event or one of a type that we do not know. Raises `msgspec.ValidationError`."""
+    kind = BODIES.get(event.head.type)
+    return None if kind is None or event.body is None else msgspec.convert(event.body, kind)
+
+
+def created_of(event: Event) -> Created:
+    return msgspec.convert(event.body, Created)
+
+
+def entry_of(event: Event) -> Entry | None:
+    """None for `created`, and for types that never affect replay."""
+    head = event.head
+    seat = head.seat or ""
+    match body_of(event):
+        case JoinedBody(name, phrase):
+            return Joined(seat, name, phrase)
+        case OrderBody(text, via):
+            return Ordered(seat, head.audience, text, via)
+        case RollBody() as roll:
+            return Rolled(head.audience, roll.n, roll.purpose, roll.sides, roll.values)
+        case UndoBody(target):
+            return Undone(seat, head.audience, target)
+        case EndedBody(reason, winner, scores):
+            return Ended(reason, winner, scores)
+        case None if head.type in BODIES:
+            raise ValueError(f"event {head.seq} is sealed, so it cannot be replayed")
+        case _:
+            return None
+
+
+def entries_of(events: Iterable[Event]) -> Iterator[Logged]:
+    """One game's open events, as `pbem.engine.replay.replay` takes them."""
+    return ((event.head.seq, entry) for event in events if (entry := entry_of(event)) is not None)

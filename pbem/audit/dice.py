@@ -1,0 +1,80 @@
+"""The dice: hash chains fixed before play, and the values that each link gives."""
+
+import hmac
+import struct
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from hashlib import sha256
+
+from pbem.audit.canon import canon
+from pbem.engine.contract import ALL, NOBODY
+from pbem.engine.entries import Draw
+from pbem.engine.errors import Refusal
+
+CHAIN_LENGTH = 16_384
+"""Rolls for each audience. Stored seeds mean other chains if this changes."""
+
+_STRIDE = 128
+_LINK = 32
+
+
+class ChainSpent(Refusal):
+    """An audience has had every roll that its chain holds."""
+
+
+@dataclass(frozen=True)
+class Chains:
+    """All of one game's chains, grown from one secret seed of 32 bytes. It is the engine's `Dice`."""
+
+    game: str
+    seed: bytes = field(repr=False)
+
+    def link(self, audience: str, n: int) -> bytes:
+        if n > CHAIN_LENGTH:
+            raise ChainSpent(
+                f"This game has used all {CHAIN_LENGTH:,} rolls that were fixed before play, "
+                "so it can go on only as a fork."
+            )
+        last = hmac.digest(self.seed, f"pbem-chain/1 {self.game} {audience}".encode(), "sha256")
+        mark, steps = divmod(CHAIN_LENGTH - n, _STRIDE)
+        return earlier_link(_milestones(last)[mark * _LINK : (mark + 1) * _LINK], steps)
+
+    def anchors(self, sides: Iterable[str]) -> dict[str, str]:
+        return {audience: self.link(audience, 0).hex() for audience in dict.fromkeys((ALL, NOBODY, *sides))}
+
+    def __call__(self, draw: Draw, /) -> list[int]:
+        link = self.link(draw.audience, draw.n)
+        return derive(link, self.game, draw.audience, draw.n, mix(draw.phrases), draw.sides, draw.count)
+
+
+def earlier_link(link: bytes, steps: int) -> bytes:
+    for _ in range(steps):
+        link = sha256(link).digest()
+    return link
+
+
+@lru_cache(maxsize=1024)
+def _milestones(last: bytes) -> bytes:
+    """Every 128th link, from the last back to the anchor: 4 KB that bring any link within 127 hashes."""
+    marks = [last]
+    for _ in range(CHAIN_LENGTH // _STRIDE):
+        marks.append(earlier_link(marks[-1], _STRIDE))
+    return b"".join(marks)
+
+
+def mix(phrases: Mapping[str, str]) -> str:
+    """The players' share in every die, from each seat's first phrase."""
+    return sha256(canon(dict(phrases))).hexdigest()
+
+
+def derive(key: bytes, game: str, audience: str, n: int, mixed: str, sides: int, count: int) -> list[int]:
+    """Roll `n`'s dice. `key` is the host's link, followed by the notary's if there is one."""
+    fair_below = 65536 - 65536 % sides
+    values: list[int] = []
+    j = 0
+    while len(values) < count:
+        block = hmac.digest(key, f"pbem-dice/1 {game} {audience} {n} {mixed} {j}".encode(), "sha256")
+        values += [word % sides + 1 for word in struct.unpack(">16H", block) if word < fair_below]
+        j += 1
+    return values[:count]

@@ -1,0 +1,29 @@
+"""Ed25519 signatures over ASCII text, with keys and signatures in hex."""
+
+import secrets
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+
+class SigningKey:
+    def __init__(self, secret: bytes) -> None:
+        """`secret` is 32 random bytes."""
+        self.secret = secret
+        self._key = Ed25519PrivateKey.from_private_bytes(secret)
+        self.public = self._key.public_key().public_bytes_raw().hex()
+
+    @classmethod
+    def generate(cls) -> "SigningKey":
+        return cls(secrets.token_bytes(32))
+
+    def sign(self, text: str) -> str:
+        return self._key.sign(text.encode("ascii")).hex()
+
+
+def is_signed(key: str, text: str, sig: str) -> bool:
+    try:
+        Ed25519PublicKey.from_public_bytes(bytes.fromhex(key)).verify(bytes.fromhex(sig), text.encode("ascii"))
+    except (InvalidSignature, ValueError):
+        return False
+    return True

@@ -1,0 +1,101 @@
+"""Signs and chains a game's events. It keeps nothing: each call starts from the tip that it is given."""
+
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from hashlib import sha256
+
+import msgspec
+
+from pbem.audit.bodies import FORMAT, Parent, body_of
+from pbem.audit.canon import NotCanonical, admit, canon
+from pbem.audit.dice import Chains
+from pbem.audit.events import MAX_LINE, NO_HASH, Event, Head, Tip, digest, signed_text
+from pbem.audit.keys import SigningKey
+from pbem.engine.contract import ALL, NOBODY, Json
+from pbem.engine.entries import Ended, Entry, Joined, Ordered, Rolled, Undone
+from pbem.engine.errors import SetupError
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes the game that `chains` belongs to. It raises `NotCanonical` rather than write an unreadable line."""
+
+    key: SigningKey
+    chains: Chains
+    random_bytes: Callable[[int], bytes] = secrets.token_bytes
+    """The source of salts."""
+
+    def create(
+        self,
+        *,
+        module: str,
+        revision: int,
+        options: Json,
+        data: Json,
+        seats: Mapping[str, str],
+        now: datetime,
+        parent: Parent | None = None,
+    ) -> Event:
+        """The game's `created`, or a `SetupError` if a log cannot hold it."""
+        if {ALL, NOBODY} & set(seats.values()):
+            raise SetupError(f'No side can be named "{ALL}" or "{NOBODY}".')
+        body = {
+            "format": FORMAT,
+            "module": module,
+            "revision": revision,
+            "options": options,
+            "data": data,
+            "seats": dict(seats),
+            "key": self.key.public,
+            "anchors": self.chains.anchors(seats.values()),
+            "notary": None,
+            "parent": msgspec.to_builtins(parent),
+        }
+        try:
+            return self.sign(Tip(self.chains.game, -1, NO_HASH, ""), "created", None, ALL, body, now)
+        except NotCanonical as error:
+            raise SetupError(f"This game's set-up cannot be logged: {error}.") from None
+
+    def append(self, tip: Tip, entries: Iterable[Entry], now: datetime) -> list[Event]:
+        """The events that follow `tip`, one for each entry."""
+        events = []
+        for entry in entries:
+            events.append(self.sign(tip, *self._parts(entry), now))
+            tip = events[-1].tip
+        return events
+
+    def sign(self, tip: Tip, kind: str, seat: str | None, audience: str, body: Json, now: datetime) -> Event:
+        """One event of any type. A clock that was set back gives the tip's time again."""
+        if now.utcoffset() is None:
+            raise ValueError("the time of an event needs a time zone")
+        admit(body, depth=1)
+        time = max(tip.time, f"{now.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}")
+        salt = self.random_bytes(16).hex()
+        head = Head(tip.game, tip.seq + 1, tip.hash, time, kind, seat, audience, digest(salt, body))
+        sig = self.key.sign(signed_text(head.game, head.seq, sha256(canon(head)).hexdigest()))
+        line = Event(head, sig, salt, body).line
+        if len(line) > MAX_LINE:
+            raise NotCanonical(f"it takes {len(line):,} bytes, and a line can have {MAX_LINE:,}")
+        try:
+            event = Event.from_line(line)  # a log is for ever, so nothing enters it that a reader would refuse
+            body_of(event)
+        except msgspec.ValidationError as error:
+            raise NotCanonical(f"it breaks the log format ({error})") from None
+        return event
+
+    def _parts(self, entry: Entry) -> tuple[str, str | None, str, Json]:
+        match entry:
+            case Joined(seat, name, phrase):
+                return "joined", seat, ALL, {"name": name, "phrase": phrase}
+            case Ordered(seat, audience, text, via):
+                return "order", seat, audience, {"text": text, "via": via}
+            case Rolled(audience, n, purpose, sides, values):
+                link = self.chains.link(audience, n).hex()
+                roll = {"n": n, "link": link, "sides": sides, "values": values, "purpose": purpose, "notary": None}
+                return "roll", None, audience, roll
+            case Undone(seat, audience, target):
+                return "undo", seat, audience, {"target": target}
+            case Ended(reason, winner, scores):
+                return "ended", None, ALL, {"reason": reason, "winner": winner, "scores": scores}

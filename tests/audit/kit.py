@@ -1,0 +1,68 @@
+"""Real signed games for tests, and a host who signs whatever he likes."""
+
+import random
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pbem.audit.bodies import Parent
+from pbem.audit.dice import Chains
+from pbem.audit.export import export
+from pbem.audit.keys import SigningKey
+from pbem.audit.writer import Writer
+from pbem.engine import registry
+from pbem.engine.match import Match
+from pbem.engine.message import play_message
+from tests.toy import RACE
+
+VECTORS = Path(__file__).parent / "vectors"
+NOON = datetime(2026, 8, 3, 12, tzinfo=UTC)
+KEY = SigningKey(bytes(range(32)))
+
+
+class Game:
+    def __init__(self, game="racegame", module=RACE, options=None, parent=None, key=KEY):
+        """With `parent`, a fork that takes over that game's position."""
+        options, data = module.settle(options or {}), module.load_data(None)
+        self.writer = Writer(key, Chains(game, bytes(32)), random.Random(game).randbytes)
+        self.before, origin = [], None
+        if parent:
+            self.before, self.match = [*parent.before, *parent.events], parent.match
+            origin = Parent(parent.events[-1].head.game, parent.events[-1].head.seq, parent.events[-1].hash)
+            self.match.fork()
+        else:
+            self.match = Match(registry.build(module, module.revision, options, data))
+        setup = {"module": module.id, "revision": module.revision, "options": options, "data": data}
+        self.events = [self.writer.create(**setup, seats=self.match.rules.seats, now=NOON, parent=origin)]
+
+    def add(self, *entries):
+        """Signs entries, whether or not the rules led to them."""
+        self.events += self.writer.append(self.events[-1].tip, entries, NOON)
+        return self
+
+    def sign(self, kind, seat, audience, body):
+        self.events.append(self.writer.sign(self.events[-1].tip, kind, seat, audience, body, NOON))
+        self.match.seq = self.events[-1].head.seq
+        return self
+
+    def play(self, seat, text):
+        outcome = play_message(self.match, seat, text, via="api", dice=self.writer.chains)
+        assert outcome.refused is None, outcome.refused
+        return self.add(*outcome.entries)
+
+    def join(self):
+        for seat in self.match.rules.seats:
+            self.play(seat, f"join {seat} sky at night")
+        return self
+
+    def finish(self):
+        while not self.match.ended:
+            self.play(self.match.due[0].seat, "dash")
+        return self
+
+    def log(self, side="umpire"):
+        return export([*self.before, *self.events], side)
+
+
+def opening(**settings):
+    """0 created, 1-2 joined, red: 3 step, 4 undo, 5 peek, 6 roll, 7 done; blue: 8 note, 9 dash, 10 roll."""
+    return Game(**settings).join().play("red", "step 2\nundo\npeek\ndone").play("blue", "note Hannibal\ndash")
