@@ -1,0 +1,83 @@
+"""A hex map with its counters, as one SVG document."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import msgspec
+
+from pbem.engine.blocks import Board, HexMap, Marker, Stack
+from pbem.render.board import lettering, sheet
+from pbem.render.counters import marker_ring, marker_sign, stack
+from pbem.render.layout import Layout
+from pbem.render.svg import INK, SANS, number, placed, tag, title
+from pbem.render.text import stack_text
+
+_MARKER_SLOTS = ((29, -10), (-29, -17), (-27, 19), (14, -27))
+"""Around a hex's rim, clear of a counter's figures."""
+
+
+def map_svg(hexmap: HexMap) -> str:
+    """Every hex, box, stack and marker carries its place in `data-place`."""
+    layout, printed, letters, height = _printed(msgspec.msgpack.encode(hexmap.board))
+    markers = [marker for marker in hexmap.markers if marker.place in layout.places]
+    rings = (placed(*layout.places[m.place], marker_ring(m.kind)) for m in markers if m.place not in layout.boxes)
+    return tag(
+        "svg",
+        printed,
+        tag("g", *rings, pointer_events="none"),
+        letters,
+        *_stacks(hexmap, layout),
+        *_markers(markers, hexmap.board, layout),
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {number(layout.width)} {number(height)}",
+        role="img",
+        aria_label=hexmap.title,
+        font_family=SANS,
+        text_anchor="middle",
+        fill=INK,
+    )
+
+
+@lru_cache(maxsize=16)
+def _printed(encoded: bytes) -> tuple[Layout, str, str, float]:
+    """Keyed by the board's bytes, since a board holds a dict and cannot be hashed."""
+    board = msgspec.msgpack.decode(encoded, type=Board)
+    layout = Layout(board)
+    drawing, height = sheet(board, layout)
+    return layout, drawing, lettering(board, layout), height
+
+
+def _stacks(hexmap: HexMap, layout: Layout) -> Iterator[str]:
+    sharing: dict[str, list[Stack]] = {}
+    for each in sorted(hexmap.stacks, key=lambda each: not each.afloat):
+        if each.place in layout.places:
+            sharing.setdefault(each.place, []).append(each)
+    for place, stacks in sharing.items():
+        x, y = layout.places[place]
+        boxed = place in layout.boxes
+        scale = 1 if len(stacks) == 1 else 0.9 if boxed else 0.8
+        for at, each in enumerate(stacks):
+            # From -1 to 1 across the place: side by side in a box, and on a slant in a hex, with ships behind.
+            along = 2 * at / (len(stacks) - 1) - 1 if len(stacks) > 1 else 0
+            dx, dy = (along * 26, 3) if boxed else (along * 17, along * 9 - 4 * abs(along))
+            yield placed(
+                x + dx,
+                y + dy,
+                title(f"{place}. {stack_text(each)}".replace("; ", "\n")),
+                stack(each, hexmap.board.colours.get(each.side, "")),
+                scale=scale,
+                class_="stack",
+                data_place=place,
+                data_side=each.side,
+            )
+
+
+def _markers(markers: list[Marker], board: Board, layout: Layout) -> Iterator[str]:
+    taken: dict[str, int] = {}
+    for marker in markers:
+        slot = taken[marker.place] = taken.get(marker.place, -1) + 1
+        x, y = layout.places[marker.place]
+        dx, dy = (42 - 20 * slot, -38) if marker.place in layout.boxes else _MARKER_SLOTS[slot % len(_MARKER_SLOTS)]
+        words = marker.text or (marker.side[:1].upper() if marker.kind == "control" else "")
+        sign = marker_sign(marker.kind, words, board.colours.get(marker.side, ""))
+        yield placed(x + dx, y + dy, title(marker.description), sign, class_="marker", data_place=marker.place)

@@ -1,0 +1,85 @@
+"""Where each hex and box lies on the sheet."""
+
+from collections.abc import Iterable, Iterator
+from math import sqrt
+
+from pbem.engine.blocks import Board, Cell
+from pbem.render.svg import number
+
+RADIUS = 36
+"""From a hex's middle to a corner."""
+APOTHEM = RADIUS * sqrt(3) / 2
+"""From a hex's middle to a side."""
+MARGIN = 14
+BOX_WIDTH, BOX_HEIGHT, BOX_GAP = 104, 96, 26
+
+Point = tuple[float, float]
+Spot = tuple[int, int]
+"""A hex's middle or corner, counted in half radii across and in apothems down, so that equal spots compare equal."""
+
+_CORNERS = ((-1, -1), (1, -1), (2, 0), (1, 1), (-1, 1), (-2, 0))
+_NEIGHBOURS = ((0, -2), (3, -1), (3, 1), (0, 2), (-3, 1), (-3, -1))
+"""The hex beyond the side that starts at the corner with the same index."""
+_LEFT = MARGIN + BOX_WIDTH + 16
+_TOP = MARGIN + 12
+
+
+class Layout:
+    """The hexes, with a column on their left for the boxes and the legend."""
+
+    def __init__(self, board: Board) -> None:
+        lowered = 0 if board.shifted_down == "even" else 1
+        self.cells: dict[Spot, Cell] = {
+            (3 * cell.column - 1, 2 * cell.row - 1 + (cell.column % 2 == lowered)): cell for cell in board.cells
+        }
+        self.boxes: dict[str, Point] = {
+            box.id: (MARGIN + BOX_WIDTH / 2, MARGIN + BOX_HEIGHT / 2 + at * (BOX_HEIGHT + BOX_GAP))
+            for at, box in enumerate(board.boxes)
+        }
+        self.places = {cell.id: point(spot) for spot, cell in self.cells.items()} | self.boxes
+        self.below_boxes = MARGIN + len(board.boxes) * (BOX_HEIGHT + BOX_GAP)
+        self.width = max((point(spot)[0] for spot in self.cells), default=_LEFT) + RADIUS + MARGIN
+        self.height = max((point(spot)[1] for spot in self.cells), default=_TOP) + APOTHEM + MARGIN
+
+
+def point(spot: Spot) -> Point:
+    return _LEFT + spot[0] * RADIUS / 2, _TOP + spot[1] * APOTHEM
+
+
+def pair(at: Point) -> str:
+    return f"{number(round(at[0], 1))} {number(round(at[1], 1))}"
+
+
+def midway(a: Point, b: Point) -> Point:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+
+
+def neighbours(spot: Spot) -> list[Spot]:
+    return [(spot[0] + across, spot[1] + down) for across, down in _NEIGHBOURS]
+
+
+def hexagon(middle: Point = (0, 0), scale: float = 1) -> str:
+    """Path data."""
+    x, y = middle
+    return "M" + "L".join(pair((x + a * scale * RADIUS / 2, y + d * scale * APOTHEM)) for a, d in _CORNERS) + "Z"
+
+
+def hexagons(spots: Iterable[Spot]) -> str:
+    return "".join(hexagon(point(spot)) for spot in spots)
+
+
+def outlines(spots: Iterable[Spot]) -> Iterator[list[Point]]:
+    """The corners of each closed line around these hexes."""
+    region = set(spots)
+    following: dict[Spot, Spot] = {}
+    for spot in sorted(region):
+        corners = [(spot[0] + across, spot[1] + down) for across, down in _CORNERS]
+        for side, neighbour in enumerate(neighbours(spot)):
+            if neighbour not in region:
+                following[corners[side]] = corners[(side + 1) % 6]
+    while following:
+        corner, loop = next(iter(following)), []
+        while corner in following:
+            loop.append(point(corner))
+            corner = following.pop(corner)
+        yield loop
