@@ -1,0 +1,27 @@
+"""Reads an e-mail address as people type or paste it, into one that is safe in a header and an envelope."""
+
+import re
+
+_ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
+_LABEL = r"[a-z0-9](?:[a-z0-9-]*[a-z0-9])?"
+_ADDRESS = re.compile(rf"{_ATOM}(?:\.{_ATOM})*@{_LABEL}(?:\.{_LABEL})*")
+_NAMED = re.compile(r'(?:"(?P<quoted>[^"\r\n]*)"|(?P<name>[^<>@\r\n]*))\s*<(?P<address>[^<>]*)>')
+
+
+def mailbox(typed: str) -> tuple[str, str] | None:
+    """The name, if any, and the address in `ann@example.org` or `Ann <ann@example.org>`. None if it is neither."""
+    text, name = typed.strip().strip("\ufeff\u200b,;"), ""
+    if len(text) > 500:
+        return None
+    if named := _NAMED.fullmatch(text):
+        text, name = named["address"].strip(), (named["quoted"] or named["name"] or "").strip()
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
+        text = text[1:-1]
+    local, _, domain = re.sub("(?i)^mailto:", "", text).rpartition("@")
+    try:
+        address = f"{local}@{domain.lower().encode('idna').decode()}"
+    except UnicodeError:
+        return None
+    # Mail libraries decode "=?...?=" even in an address, and it can hide any character.
+    sound = _ADDRESS.fullmatch(address) and len(local) <= 64 and len(address) <= 254 and "=?" not in name + local
+    return (name, address) if sound and name.isprintable() else None

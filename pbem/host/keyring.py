@@ -1,0 +1,114 @@
+"""The site's two private keys, kept as files outside the database, and all that is derived from them."""
+
+import base64
+import hashlib
+import hmac
+import os
+import secrets
+from pathlib import Path
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from pbem.audit.keys import SigningKey
+from pbem.host.errors import Misconfigured
+from pbem.store import site
+from pbem.store.database import Transaction
+
+_KEY_BYTES = 32
+_NONCE_BYTES = 12
+_TOKEN_BYTES = 20
+
+
+class Keyring:
+    def __init__(self, tx: Transaction, folder: Path) -> None:
+        """Makes the keys on first use. `tx` must be a write, so that two first uses cannot make two sets."""
+        self.signing = SigningKey(_key(tx, folder / "signing.key"))
+        self._secret = _key(tx, folder / "secret.key")
+        self._seeds = AESGCM(self._derived("seeds"))
+        self._seals = self._derived("seals")
+
+    @property
+    def session_secret(self) -> bytes:
+        return self._derived("sessions")
+
+    def seat_token(self, game: str, seat: str, generation: int) -> str:
+        """Derived rather than stored, so that every mail can carry it while the database holds only its hash."""
+        return _spelled(self._derived(f"seat {game} {seat} {generation}"))
+
+    def encrypt_seed(self, game: str, seed: bytes) -> bytes:
+        nonce = secrets.token_bytes(_NONCE_BYTES)
+        return nonce + self._seeds.encrypt(nonce, seed, game.encode())
+
+    def decrypt_seed(self, game: str, stored: bytes) -> bytes | None:
+        try:
+            return self._seeds.decrypt(stored[:_NONCE_BYTES], stored[_NONCE_BYTES:], game.encode())
+        except (InvalidTag, TypeError, ValueError):
+            return None
+
+    def seal(self, *parts: bytes) -> bytes:
+        """Marks a cache as ours, whole, and made from these very things."""
+        return hmac.digest(self._seals, b"".join(hashlib.sha256(part).digest() for part in parts), "sha256")
+
+    def _derived(self, purpose: str) -> bytes:
+        return hmac.digest(self._secret, f"pbem-key/1 {purpose}".encode(), "sha256")
+
+
+def new_token() -> str:
+    return _spelled(secrets.token_bytes(_TOKEN_BYTES))
+
+
+def token_hash(token: str) -> str:
+    """Case and the punctuation that clings to a link in a mail are not part of a token."""
+    return text_hash(token.strip(" \t\r\n.,;<>()\"'").lower())
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def _spelled(secret: bytes) -> str:
+    """Lower-case base32, which survives any mail server."""
+    return base64.b32encode(secret[:_TOKEN_BYTES]).decode().lower()
+
+
+def _key(tx: Transaction, file: Path) -> bytes:
+    """The key in a file, checked against the fingerprint that the database keeps of it."""
+    expected = site.fact(tx, file.name)
+    advice = "Restore it from the backup that goes with this database: its games cannot go on without it."
+    try:
+        if expected is None and not file.exists():
+            _create(file)
+        key = bytes.fromhex(file.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise Misconfigured(f"The key {file} is missing. {advice}") from None
+    except OSError as error:
+        raise Misconfigured(f"The key {file} cannot be used: {error.strerror}.") from None
+    except ValueError:
+        key = b""
+    if len(key) != _KEY_BYTES:
+        raise Misconfigured(f"The key {file} is damaged. {advice}")
+    fingerprint = hmac.digest(key, b"pbem-key/1 fingerprint", "sha256").hex()
+    if expected is None:
+        site.put_fact(tx, file.name, fingerprint)
+    elif fingerprint != expected:
+        raise Misconfigured(f"The key {file} is not the one that this database was made with. {advice}")
+    return key
+
+
+def _create(file: Path) -> None:
+    """The key is whole and on disk before the database comes to depend on it."""
+    file.parent.mkdir(mode=0o700, exist_ok=True)
+    draft = file.with_suffix(".new")
+    with open(draft, "w", encoding="ascii", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+        stream.write(secrets.token_hex(_KEY_BYTES) + "\n")
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(file)
+    if os.name == "posix":
+        for folder in (file.parent, file.parent.parent):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

@@ -1,0 +1,105 @@
+"""What the host tells the doors."""
+
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+from pbem.engine.contract import Json
+from pbem.engine.entries import Ended
+from pbem.engine.match import Status
+from pbem.engine.message import Answer, Refused
+from pbem.engine.outlook import Due, Outlook
+
+BOT = "bot"
+"""In place of an address: the computer plays the seat."""
+HOST = "host"
+"""In place of an address: whoever creates the game keeps the seat, and no mail is sent for it."""
+INVITED = "invited"
+
+Via = Literal["web", "mail", "api", "cli", "bot", "clock"]
+
+
+class Reply(msgspec.Struct, frozen=True):
+    """The answer to a player's message. Encoded as JSON, it is what the API and `pbem order --json` give."""
+
+    accepted: tuple[str, ...]
+    refused: Refused | None
+    skipped: tuple[Refused, ...]
+    """The `try` lines that were not legal."""
+    unplayed: tuple[str, ...]
+    """The lines after the refused one."""
+    answers: tuple[Answer, ...]
+    view: Outlook
+
+
+class Link(msgspec.Struct, frozen=True):
+    """All that it takes to play a seat."""
+
+    token: str
+    url: str
+
+
+class Ticket(msgspec.Struct, frozen=True):
+    """What a token opens."""
+
+    game: str
+    seat: str
+
+
+class SeatInfo(msgspec.Struct, frozen=True):
+    seat: str
+    holder: str
+    """`INVITED`, `BOT` or `HOST`."""
+    address: str | None
+    """For the host's eyes only."""
+    name: str | None
+    """The player's, once they have joined."""
+
+
+class GameInfo(msgspec.Struct, frozen=True):
+    """A game as lists show it."""
+
+    id: str
+    module: str
+    title: str
+    public: bool
+    created_at: datetime
+    seats: tuple[SeatInfo, ...]
+    status: Status | Literal["damaged"]
+    options: Json = {}
+    updated_at: datetime | None = None
+    due: tuple[Due, ...] = ()
+    """In the words that a spectator reads."""
+    result: Ended | None = None
+    problem: str | None = None
+    """What is wrong with a damaged game."""
+
+
+class ChatLine(msgspec.Struct, frozen=True):
+    id: int
+    seat: str
+    time: datetime
+    text: str
+
+
+class MailTrouble(msgspec.Struct, frozen=True):
+    game: str
+    seat: str
+    address: str
+    tries: int
+    error: str
+    next_try_at: datetime | None
+    """None once we have given up."""
+
+
+class MailQueue(msgspec.Struct, frozen=True):
+    waiting: int
+    sent: int
+    dropped: int
+    """Not sent, because the decision was past by then."""
+    failed: int
+    oldest_waiting: datetime | None
+    troubles: tuple[MailTrouble, ...]
+    maildir: str | None
+    """The folder that mail goes to, where no SMTP server is set."""

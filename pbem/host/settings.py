@@ -1,0 +1,174 @@
+"""A host's settings: environment variables first, then `pbem.toml` in the data folder."""
+
+import codecs
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import SplitResult, unquote, urlsplit
+
+import platformdirs
+
+from pbem.host.addresses import mailbox
+from pbem.host.errors import Misconfigured
+
+T = TypeVar("T")
+
+_NAMES = ("database_url", "base_url", "mail_from", "smtp_url", "imap_url", "notary_url")
+_SMTP_PORTS = {"smtps": 465, "smtp+starttls": 587, "smtp": 25}
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+
+
+@dataclass(frozen=True)
+class Smtp:
+    scheme: str
+    host: str
+    port: int
+    user: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    database: Path | None = None
+    """None for the usual file in the data folder."""
+    base_url: str | None = None
+    mail_from: tuple[str, str] = ("", "turns@localhost")
+    """A name, which may be empty, and an address."""
+    smtp: Smtp | None = None
+
+    @property
+    def maildir(self) -> Path:
+        return self.home / "mail"
+
+
+def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
+    home = Path(_bare(environ.get("PBEM_HOME", "")) or platformdirs.user_data_dir("pbem", appauthor=False))
+    home = home.expanduser().absolute()
+    file = home / "pbem.toml"
+    given = {name: (value.strip(), f"{name} in {file}") for name, value in _read(file).items()}
+    for name in _NAMES:
+        variable = f"PBEM_{name.upper()}"
+        if value := _bare(environ.get(variable, "")):
+            given[name] = (value, variable)
+
+    def setting(name: str, read: Callable[[str], T]) -> T | None:
+        value, source = given.get(name, ("", ""))
+        try:
+            return read(value) if value else None
+        except ValueError as error:
+            # Never the value itself: it may hold a password.
+            raise Misconfigured(f"{source} {error}") from None
+
+    # Ignoring these would let a host believe in a notary or a mailbox that nothing uses.
+    setting("notary_url", _unsupported)
+    setting("imap_url", _unsupported)
+    database = setting("database_url", _database)
+    return Settings(
+        home=home,
+        database=database and home / database,
+        base_url=setting("base_url", _base_url),
+        mail_from=setting("mail_from", _mail_from) or Settings.mail_from,
+        smtp=setting("smtp_url", _smtp),
+    )
+
+
+def _bare(value: str) -> str:
+    """Some ways of setting a variable leave its quotes in."""
+    value = value.strip()
+    quoted = re.fullmatch(r'"([^"]*)"|\'([^\']*)\'', value)
+    return (quoted[1] or quoted[2] or "").strip() if quoted else value
+
+
+def _read(file: Path) -> dict[str, str]:
+    try:
+        raw = file.read_bytes()
+        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        table = tomllib.loads(re.sub(r"\r\n?", "\n", text))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise Misconfigured(f"{file} cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise Misconfigured(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        example = 'base_url = "https://turns.example.org"'
+        raise Misconfigured(f"{file} is not TOML: {error}. A line looks like this: {example}") from None
+    values: dict[str, str] = {}
+    for key, value in table.items():
+        name = key.lower().replace("-", "_").removeprefix("pbem_")
+        if name == "home":
+            raise Misconfigured(f"{file} cannot move the folder that it is in. Set PBEM_HOME instead.")
+        if name not in _NAMES:
+            close = difflib.get_close_matches(name, _NAMES, n=1)
+            advice = f'Did you mean "{close[0]}"?' if close else f"The settings are {', '.join(_NAMES[:4])}."
+            raise Misconfigured(f'{file} has "{key}", which is no setting. {advice}')
+        if not isinstance(value, str):
+            raise Misconfigured(f"{key} in {file} must be text in quotes.")
+        if name in values:
+            raise Misconfigured(f"{file} sets {name} twice.")
+        values[name] = value
+    return values
+
+
+def _unsupported(value: str) -> None:
+    raise ValueError("is set, but this release of pbem cannot use it. Remove it.")
+
+
+def _database(value: str) -> Path:
+    found = re.fullmatch(r"(?i:sqlite(?:\+pysqlite)?):///([^?]+)", value)
+    if not found or found[1] == ":memory:":
+        raise ValueError("must name an SQLite file, such as sqlite:////var/lib/pbem/pbem.db.")
+    return Path(found[1]).expanduser()
+
+
+def _url(value: str, schemes: Mapping[str, int], complaint: str) -> tuple[SplitResult, str, int]:
+    """A URL's parts, with its host name in ASCII and its port."""
+    try:
+        url = urlsplit(value)
+        host, port = (url.hostname or "").encode("idna").decode(), url.port
+    except ValueError:
+        raise ValueError(complaint) from None
+    sound = url.scheme in schemes and re.fullmatch(r"[\w.:-]+", host) and value.isprintable()
+    if not sound or url.query or url.fragment:
+        raise ValueError(complaint)
+    return url, host, port or schemes[url.scheme]
+
+
+def _base_url(value: str) -> str:
+    complaint = "must be the site's address, with no path, such as https://turns.example.org."
+    ports = {"http": 80, "https": 443}
+    url, host, port = _url(value, ports, complaint)
+    if url.username is not None or url.path.strip("/"):
+        raise ValueError(complaint)
+    host = f"[{host}]" if ":" in host else host
+    return f"{url.scheme}://{host}" + ("" if port == ports[url.scheme] else f":{port}")
+
+
+def _mail_from(value: str) -> tuple[str, str]:
+    if found := mailbox(value):
+        return found
+    raise ValueError("must be one e-mail address, such as turns@example.org.")
+
+
+def _smtp(value: str) -> Smtp:
+    complaint = (
+        "must look like smtps://user:password@mail.example.org, or begin with smtp+starttls:// or smtp://. "
+        "In a password, write / as %2F, ? as %3F, # as %23, [ as %5B, ] as %5D and % as %25."
+    )
+    url, host, port = _url(value, _SMTP_PORTS, complaint)
+    if url.path.strip("/"):
+        raise ValueError(complaint)
+    user, password = unquote(url.username or ""), unquote(url.password or "")
+    if bool(user) != bool(password):
+        raise ValueError("needs both a user and a password, or neither.")
+    if not (user + password).isascii():
+        raise ValueError("has a user or password with letters beyond ASCII, which pbem cannot send.")
+    if password and url.scheme == "smtp" and not _LOOPBACK.fullmatch(host):
+        raise ValueError("would send a password unencrypted. Begin it with smtps:// or smtp+starttls://.")
+    return Smtp(url.scheme, host, port, user, password)

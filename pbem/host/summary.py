@@ -1,0 +1,72 @@
+"""The read model: how each game stands, so that lists and the bots' queue need no replay."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+
+from pbem.engine.contract import Json
+from pbem.engine.entries import Ended
+from pbem.engine.match import Status
+from pbem.engine.outlook import Due
+from pbem.host.errors import DamagedGame
+from pbem.host.rebuild import LiveGame, Rebuilder
+from pbem.host.records import GameInfo, SeatInfo
+from pbem.store import log
+from pbem.store.database import Transaction
+from pbem.store.tables import GameRow, SeatRow, SummaryRow
+
+
+class Summary(msgspec.Struct, frozen=True):
+    seq: int
+    status: Status
+    options: Json
+    updated_at: datetime
+    players: dict[str, str | None]
+    due: tuple[Due, ...]
+    result: Ended | None
+
+
+def summary_of(live: LiveGame) -> Summary:
+    match = live.match
+    names = {seat: record.name for seat, record in match.books.seats.items()}
+    return Summary(
+        seq=live.last.head.seq,
+        status=match.status,
+        options=live.created.options,
+        updated_at=datetime.fromisoformat(live.last.head.time),
+        players={seat: names.get(seat) for seat in match.rules.seats},
+        due=tuple(Due(prompt.seat, prompt.public) for prompt in match.due),
+        result=match.ended,
+    )
+
+
+def due_bots(live: LiveGame) -> list[str]:
+    return [prompt.seat for prompt in live.match.due if prompt.seat in live.bots]
+
+
+def save_summary(tx: Transaction, rebuilder: Rebuilder, live: LiveGame) -> None:
+    data, bot_due = msgspec.msgpack.encode(summary_of(live)), bool(due_bots(live))
+    log.put_summary(tx, live.id, bot_due=bot_due, data=data, seal=_seal(rebuilder, live.id, bot_due, data))
+
+
+def sound_summary(rebuilder: Rebuilder, row: SummaryRow | None, head: int | None) -> Summary | None:
+    """None if the stored one is missing, corrupt, behind the log or another build's."""
+    if row is None or not isinstance(row.data, bytes) or row.seal != _seal(rebuilder, row.game, row.bot_due, row.data):
+        return None
+    summary = msgspec.msgpack.decode(row.data, type=Summary)
+    return summary if summary.seq == head else None
+
+
+def game_info(row: GameRow, title: str, seats: Sequence[SeatRow], summary: Summary | DamagedGame) -> GameInfo:
+    by_name = {seat.seat: seat for seat in seats}
+    players = summary.players if isinstance(summary, Summary) else dict.fromkeys(by_name)
+    held = tuple(SeatInfo(seat, by_name[seat].holder, by_name[seat].address, name) for seat, name in players.items())
+    known = (row.id, row.module, title, row.public, row.created_at, held)
+    if isinstance(summary, DamagedGame):
+        return GameInfo(*known, "damaged", problem=str(summary))
+    return GameInfo(*known, summary.status, summary.options, summary.updated_at, summary.due, summary.result)
+
+
+def _seal(rebuilder: Rebuilder, game: str, bot_due: bool, data: bytes) -> bytes:
+    return rebuilder.keys.seal(rebuilder.build, f"summary {game} {bot_due}".encode(), data)

@@ -1,0 +1,71 @@
+"""A game's events and the caches made from them.
+
+Every order runs these statements, so they are built once and bypass the session's bookkeeping.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, delete, func, insert
+from sqlmodel import col, select
+
+from pbem.store.database import Transaction
+from pbem.store.tables import EventRow, GameRow, SnapshotRow, SummaryRow
+
+_OF_GAME = col(EventRow.game) == bindparam("game")
+_LAST = select(EventRow.line).where(_OF_GAME).order_by(col(EventRow.seq).desc()).limit(1)
+_ONE = select(EventRow.line).where(_OF_GAME, col(EventRow.seq) == bindparam("seq"))
+_FROM = select(EventRow.line).where(_OF_GAME, col(EventRow.seq) >= bindparam("seq")).order_by(col(EventRow.seq))
+_APPEND = insert(EventRow)
+_DROP_SNAPSHOT = delete(SnapshotRow).where(col(SnapshotRow.game) == bindparam("game"))
+_ADD_SNAPSHOT = insert(SnapshotRow)
+_DROP_SUMMARY = delete(SummaryRow).where(col(SummaryRow.game) == bindparam("game"))
+_ADD_SUMMARY = insert(SummaryRow)
+
+
+def last(tx: Transaction, game: str) -> bytes:
+    """The newest event; empty if there is none."""
+    return _bytes(tx.connection().execute(_LAST, {"game": game}).scalar())
+
+
+def line(tx: Transaction, game: str, seq: int) -> bytes:
+    """One event; empty if it is missing."""
+    return _bytes(tx.connection().execute(_ONE, {"game": game, "seq": seq}).scalar())
+
+
+def lines(tx: Transaction, game: str, start: int = 0) -> list[bytes]:
+    return [_bytes(found) for found in tx.connection().execute(_FROM, {"game": game, "seq": start}).scalars()]
+
+
+def append(tx: Transaction, game: str, start: int, signed: Sequence[bytes]) -> None:
+    rows = [{"game": game, "seq": seq, "line": each} for seq, each in enumerate(signed, start)]
+    tx.connection().execute(_APPEND, rows)
+
+
+def snapshot(tx: Transaction, game: str) -> SnapshotRow | None:
+    return tx.get(SnapshotRow, game)
+
+
+def put_snapshot(tx: Transaction, game: str, *, seq: int, data: bytes, seal: bytes) -> None:
+    tx.connection().execute(_DROP_SNAPSHOT, {"game": game})
+    tx.connection().execute(_ADD_SNAPSHOT, {"game": game, "seq": seq, "data": data, "seal": seal})
+
+
+def put_summary(tx: Transaction, game: str, *, bot_due: bool, data: bytes, seal: bytes) -> None:
+    tx.connection().execute(_DROP_SUMMARY, {"game": game})
+    tx.connection().execute(_ADD_SUMMARY, {"game": game, "bot_due": bot_due, "data": data, "seal": seal})
+
+
+def summaries(tx: Transaction, game: str | None = None) -> Sequence[tuple[GameRow, int | None, SummaryRow | None]]:
+    """Every game, newest first, or the one named: each with its last seq and its summary, if it has one."""
+    head = select(func.max(EventRow.seq)).where(EventRow.game == GameRow.id).correlate(GameRow).scalar_subquery()
+    query = select(GameRow, head, SummaryRow).outerjoin(SummaryRow).order_by(col(GameRow.created_at).desc())
+    return tx.exec(query if game is None else query.where(GameRow.id == game)).all()
+
+
+def awaiting_bots(tx: Transaction) -> Sequence[str]:
+    return tx.exec(select(SummaryRow.game).where(col(SummaryRow.bot_due))).all()
+
+
+def _bytes(stored: object) -> bytes:
+    """SQLite keeps whatever type a hand that edits the file leaves there."""
+    return stored if isinstance(stored, bytes) else b"" if stored is None else str(stored).encode()
