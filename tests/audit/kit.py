@@ -1,18 +1,21 @@
 """Real signed games for tests, and a host who signs whatever he likes."""
 
+import json
 import random
 from datetime import UTC, datetime
+from hashlib import sha256
 from pathlib import Path
 
 from pbem.audit.bodies import Parent
 from pbem.audit.dice import Chains
 from pbem.audit.export import export
 from pbem.audit.keys import SigningKey
+from pbem.audit.verify import verify
 from pbem.audit.writer import Writer
 from pbem.engine import registry
 from pbem.engine.match import Match
 from pbem.engine.message import play_message
-from tests.toy import RACE
+from tests.toy import MODULES, RACE
 
 VECTORS = Path(__file__).parent / "vectors"
 NOON = datetime(2026, 8, 3, 12, tzinfo=UTC)
@@ -66,3 +69,42 @@ class Game:
 def opening(**settings):
     """0 created, 1-2 joined, red: 3 step, 4 undo, 5 peek, 6 roll, 7 done; blue: 8 note, 9 dash, 10 roll."""
     return Game(**settings).join().play("red", "step 2\nundo\npeek\ndone").play("blue", "note Hannibal\ndash")
+
+
+def as_dicts(log):
+    return [json.loads(line) for line in log.split(b"\n") if line]
+
+
+def as_log(events):
+    return b"".join(json.dumps(event).encode() + b"\n" for event in events)
+
+
+def plain_canon(value):
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def hash_of(event):
+    return sha256(plain_canon(event["head"])).hexdigest()
+
+
+def signed_again(events, *, renumber=True):
+    """Mends every digest, link and signature, from the format's text alone: none of the writer's checks apply."""
+    before = None
+    for event in events:
+        head = event["head"]
+        follows = before and before["head"]["game"] == head["game"]
+        if renumber:
+            head["seq"] = before["head"]["seq"] + 1 if follows else 0
+            head["prev"] = hash_of(before) if follows else "0" * 64
+        if "body" in event:
+            head["digest"] = sha256(bytes.fromhex(event["salt"]) + plain_canon(event["body"])).hexdigest()
+        event["sig"] = KEY.sign(f"pbem-event/1 {head['game']} {head['seq']} {hash_of(event)}")
+        before = event
+    return as_log(events)
+
+
+def failure_of(log, modules=MODULES, **given):
+    """(check, seq, message)"""
+    verdict = verify(log, modules, **given)
+    assert not verdict.ok and not verdict.complete
+    return verdict.failure.check, verdict.failure.seq, verdict.failure.message

@@ -1,0 +1,78 @@
+"""The `rules` check: plays a log again through its module, as far as it is open."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from pbem.audit.bodies import BODIES, entries_of
+from pbem.audit.chain import GameLog
+from pbem.audit.events import Event
+from pbem.audit.faults import fault, fault_at
+from pbem.engine import registry
+from pbem.engine.contract import Module
+from pbem.engine.errors import Refusal, ReplayError, SetupError
+from pbem.engine.match import Match
+from pbem.engine.replay import replay
+
+
+class RulesMissing(Exception):
+    """This program lacks the log's module, or that revision of it. That is no fault of the log."""
+
+
+@dataclass(frozen=True)
+class Playback:
+    match: Match
+    last: Event
+    """The event that the match stands at."""
+    sealed: Event | None
+    """The event that stopped it short."""
+
+
+def play_back(games: Sequence[GameLog], modules: Mapping[str, Module], to: int | None = None) -> Playback:
+    """Plays to the end, or to event `to` of the last game. Raises a `Fault` where the rules lead elsewhere."""
+    match = _new_match(games[0], modules)
+    for game in games:
+        if game is not games[0]:
+            try:
+                match.fork()
+            except Refusal:
+                raise fault_at("rules", game.id, 0, "it forks a game that was over or waiting for dice") from None
+        wanted = game.events[: to + 1] if game is games[-1] and to is not None else game.events
+        opened = list(takewhile(lambda event: event.body is not None or event.head.type not in BODIES, wanted))
+        _play(match, game, opened)
+        if len(opened) < len(wanted):
+            return Playback(match, opened[-1], wanted[len(opened)])
+    return Playback(match, opened[-1], None)
+
+
+def _new_match(game: GameLog, modules: Mapping[str, Module]) -> Match:
+    created = game.created
+    module = modules.get(created.module)
+    if module is None:
+        raise RulesMissing(f'the game "{created.module:.60}" is not installed here')
+    if created.revision > module.revision:
+        raise RulesMissing(
+            f"the log follows revision {created.revision} of {module.id}, "
+            f"and this program knows it only up to revision {module.revision}"
+        )
+    try:
+        rules = registry.build(module, created.revision, created.options, created.data)
+    except SetupError as error:
+        raise fault_at("rules", game.id, 0, str(error)) from None
+    if dict(rules.seats) != created.seats:
+        raise fault_at("rules", game.id, 0, f"its seats are not those of {module.id}, {dict(rules.seats)}")
+    return Match(rules)
+
+
+def _play(match: Match, game: GameLog, events: Sequence[Event]) -> None:
+    try:
+        replay(match, entries_of(events))
+    except ReplayError as error:
+        raise fault_at("rules", game.id, error.seq, str(error)) from None
+    except Exception as error:  # the log brings its own data, which can trip the rules anywhere
+        raise fault_at("rules", game.id, match.seq + 1, f"the rules failed on it ({error!r})") from error
+    match.seq = events[-1].head.seq
+    if game.created.notary:
+        for event, following in pairwise(events):
+            if event.head.type not in BODIES and following.head.type == "roll":
+                raise fault("rules", event.head, "it comes between an order and the notary's dice for it")

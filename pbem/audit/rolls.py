@@ -1,0 +1,103 @@
+"""The `dice` check: every roll opens the next link of its chains, and shows the dice that those links give."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from pbem.audit.bodies import Body, Created, RollBody
+from pbem.audit.canon import canon
+from pbem.audit.chain import GameLog
+from pbem.audit.dice import derive, earlier_link, mix
+from pbem.audit.events import Head
+from pbem.audit.faults import fault
+from pbem.audit.keys import is_signed
+
+
+class _Opened:
+    """The newest link seen of each of one party's chains."""
+
+    def __init__(self, anchors: Mapping[str, str]) -> None:
+        self._newest = {audience: (0, bytes.fromhex(anchor)) for audience, anchor in anchors.items()}
+
+    def advance(self, audience: str, n: int, link: bytes) -> bool:
+        """Whether this is link `n`. Sealed rolls in between cost one hash each."""
+        known_n, known = self._newest[audience]
+        self._newest[audience] = (n, link)
+        return earlier_link(link, n - known_n) == known
+
+
+@dataclass
+class _GameDice:
+    host: _Opened
+    notary: _Opened
+    cause: str
+    """The hash of the latest event that is not a roll."""
+    rolls: Counter[str] = field(default_factory=Counter)
+    mixed: str = ""
+
+
+class Rolls:
+    """Takes each event once the `chain` check has added it to its game."""
+
+    def __init__(self) -> None:
+        self._games: dict[str, _GameDice] = {}
+        self._anchors: set[str] = set()
+
+    def add(self, game: GameLog, body: Body | None) -> None:
+        head = game.events[-1].head
+        if isinstance(body, Created):
+            self._check_anchors(head, body)
+            notary = _Opened(body.notary.anchors if body.notary else {})
+            self._games[game.id] = _GameDice(_Opened(body.anchors), notary, game.hashes[-1])
+        dice = self._games[game.id]
+        if head.type != "roll":
+            dice.cause = game.hashes[-1]
+            return
+        dice.rolls[head.audience] += 1
+        if isinstance(body, RollBody):
+            _check_roll(head, body, game, dice)
+
+    def _check_anchors(self, head: Head, created: Created) -> None:
+        notary = created.notary
+        for anchor in (*created.anchors.values(), *(notary.anchors.values() if notary else ())):
+            if anchor in self._anchors:
+                raise fault("dice", head, "it uses one chain of dice twice, so that one roll would give away another")
+            self._anchors.add(anchor)
+        if notary:
+            text = f"pbem-notary/1 {head.game} {created.key} {sha256(canon(notary.anchors)).hexdigest()}"
+            if not is_signed(notary.key, text, notary.sig):
+                raise fault("dice", head, "the notary did not sign these chains of dice for this game and host")
+
+
+def _check_roll(head: Head, roll: RollBody, game: GameLog, dice: _GameDice) -> None:
+    n = dice.rolls[head.audience]
+    if roll.n != n:
+        raise fault("dice", head, f'it is numbered {roll.n}, but is roll {n} of the audience "{head.audience}"')
+    link = bytes.fromhex(roll.link)
+    if not dice.host.advance(head.audience, n, link):
+        raise fault(
+            "dice", head, "it is not the next roll of those fixed before play, so a roll was skipped or made up"
+        )
+    key = link + _notary_link(head, roll, game, dice)
+    dice.mixed = dice.mixed or mix(game.phrases)
+    fair = derive(key, game.id, head.audience, n, dice.mixed, roll.sides, len(roll.values))
+    if list(roll.values) != fair:
+        raise fault("dice", head, f"it shows {list(roll.values)}, but the dice fixed before play give {fair}")
+
+
+def _notary_link(head: Head, roll: RollBody, game: GameLog, dice: _GameDice) -> bytes:
+    notary = game.created.notary
+    if notary is None:
+        if roll.notary:
+            raise fault("dice", head, "it has a notary's share, but the game has no notary")
+        return b""
+    if roll.notary is None:
+        raise fault("dice", head, "it lacks the notary's share")
+    link = bytes.fromhex(roll.notary.link)
+    if not dice.notary.advance(head.audience, roll.n, link):
+        raise fault("dice", head, "its notary's share is not the next of those fixed before play")
+    text = f"pbem-notary-roll/1 {game.id} {head.audience} {roll.n} {dice.cause} {roll.notary.link}"
+    if not is_signed(notary.key, text, roll.notary.sig):
+        raise fault("dice", head, "the notary did not give these dice for the order that this log puts before them")
+    return link

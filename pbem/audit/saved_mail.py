@@ -1,0 +1,71 @@
+"""Finds receipts in whatever a player saved: notes, a web page, one mail or a mailbox."""
+
+import codecs
+import html
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from email import message_from_bytes
+from email.errors import MessageError
+from email.header import decode_header
+from email.message import Message
+
+from pbem.audit.receipts import Found, find_receipts
+
+_MAX_ATTACHED = 3
+"""Files attached inside attached files."""
+
+_STARTS_AS_MAIL = re.compile(rb"From |[!-9;-~]{1,80}:")
+_MBOX_SEPARATOR = re.compile(rb"^(?=From )", re.MULTILINE)
+_SOFT_BREAK = re.compile(r"=\r?\n")
+_BREAKING_TAG = re.compile(r"</?(?:br|p|div|td|tr|li|pre|blockquote)\b[^<>]*+>", re.IGNORECASE)
+_TAG = re.compile(r"<[^<>]*+>")
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_SAVED_NAMES = (".eml", ".mbox", ".txt")
+
+
+def read_receipts(saved: bytes) -> Found:
+    """Every reading of the file is tried. A wrong one finds nothing, so none needs to be guessed."""
+    return find_receipts(_readings(saved, _MAX_ATTACHED))
+
+
+def _readings(saved: bytes, depth: int) -> Iterator[str]:
+    if saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        saved = saved.decode("utf-16", "replace").encode()
+    # Without its zero bytes, UTF-16 that lacks a BOM reads as ASCII.
+    saved = saved.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").lstrip()
+    yield from _with_markup_removed(_SOFT_BREAK.sub("", _decoded(saved, None)))
+    if not _STARTS_AS_MAIL.match(saved):
+        return
+    for mail in _MBOX_SEPARATOR.split(saved) if saved.startswith(b"From ") else [saved]:
+        with suppress(RecursionError, MessageError, ValueError):  # the plain reading above still stands
+            for part in message_from_bytes(mail).walk():
+                yield from _part_readings(part, depth)
+
+
+def _part_readings(part: Message, depth: int) -> Iterator[str]:
+    for header in part.get_all("PBEM-Receipt", []):
+        with suppress(MessageError):
+            pieces = [piece for piece, _ in decode_header(str(header)[:4000])]
+            yield "".join(piece if isinstance(piece, str) else piece.decode("latin-1") for piece in pieces)
+    content = part.get_payload(decode=True)
+    if not isinstance(content, bytes):
+        return
+    if depth and (part.get_filename() or "").lower().endswith(_SAVED_NAMES):
+        yield from _readings(content, depth - 1)
+    elif part.get_content_maintype() == "text":
+        yield from _with_markup_removed(_decoded(content, part.get_content_charset()))
+
+
+def _decoded(content: bytes, charset: str | None) -> str:
+    """A receipt is ASCII, so only wide encodings and the spaces around it depend on the character set."""
+    try:
+        return content.decode(charset if charset in ("utf-16", "utf-16le", "utf-16be", "utf-7") else "utf-8")
+    except UnicodeDecodeError:
+        return content.decode("latin-1")
+
+
+def _with_markup_removed(text: str) -> Iterator[str]:
+    yield text
+    if "<" in text or "&" in text:
+        yield _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", _BREAKING_TAG.sub(" ", text)))

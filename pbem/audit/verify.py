@@ -1,0 +1,141 @@
+"""Checks a log from its bytes alone, and gives a verdict."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import msgspec
+
+from pbem.audit.bodies import EndedBody
+from pbem.audit.canon import canon
+from pbem.audit.chain import Chain, GameLog
+from pbem.audit.events import Event, signed_text
+from pbem.audit.faults import Failure, Fault, NotALog, fault, fault_at
+from pbem.audit.keys import is_signed
+from pbem.audit.playback import RulesMissing, play_back
+from pbem.audit.reader import Progress, read_events
+from pbem.audit.receipts import Receipt, Tally, check_receipts
+from pbem.audit.rolls import Rolls
+from pbem.engine.contract import Module
+
+
+class GameSummary(msgspec.Struct, frozen=True):
+    game: str
+    last: int
+    """The seq of its last event in the log."""
+    key: str
+    notary: str | None
+
+
+class Verdict(msgspec.Struct):
+    """Encoded as JSON, this is the answer of `pbem verify`. After a failure the counts stop where the checks did."""
+
+    ok: bool = False
+    complete: bool = False
+    """Ended, open and replayed."""
+    events: int = 0
+    rolls: int = 0
+    sealed: int = 0
+    key: str | None = None
+    """That of the log's own game, the last."""
+    not_checked: list[str] = []
+    failure: Failure | None = None
+    readable: bool = True
+    """False if the file is no log at all."""
+    module: str | None = None
+    games: list[GameSummary] = []
+    """A fork's ancestors come first."""
+    receipts: Tally = Tally()
+    key_confirmed: bool = False
+    replayed: bool = False
+    standard_data: bool | None = None
+    """Whether the map, counters and tables are the installed module's own. None if the rules were not run."""
+    result: EndedBody | None = None
+
+
+def verify(
+    log: bytes,
+    modules: Mapping[str, Module],
+    *,
+    receipts: Iterable[Receipt] = (),
+    key: str | None = None,
+    progress: Progress | None = None,
+) -> Verdict:
+    """Gives a verdict on any bytes. `key` is the host's, in lower-case hex, if the reader knows it."""
+    chain, verdict = Chain(), Verdict()
+    try:
+        _check_events(chain, log, progress)
+        _check_origin(chain.games, receipts, key, verdict)
+        _check_rules(chain.games, modules, verdict)
+        verdict.ok = True
+    except Fault as found:
+        verdict.failure, verdict.readable = found.failure, not isinstance(found, NotALog)
+        verdict.not_checked.append("Whatever comes after the failure: checking stops at the first.")
+    _describe(chain.games, verdict)
+    verdict.complete = verdict.replayed and verdict.result is not None and not verdict.sealed
+    return verdict
+
+
+def checked_games(log: bytes, progress: Progress | None = None) -> list[GameLog]:
+    """A log's games, ancestors first, once chain, signatures and dice have passed. Otherwise a `Fault`."""
+    chain = Chain()
+    _check_events(chain, log, progress)
+    return chain.games
+
+
+def _check_events(chain: Chain, log: bytes, progress: Progress | None) -> None:
+    rolls = Rolls()
+    for event in read_events(log, progress):
+        body = chain.add(event)
+        game = chain.games[-1]
+        if not is_signed(game.created.key, signed_text(game.id, event.head.seq, game.hashes[-1]), event.sig):
+            raise fault("signatures", event.head, "it was not signed with the game's key, or was changed since")
+        rolls.add(game, body)
+
+
+def _check_origin(games: Sequence[GameLog], receipts: Iterable[Receipt], key: str | None, verdict: Verdict) -> None:
+    game = games[-1]
+    if key is not None and key != game.created.key:
+        raise fault_at("signatures", game.id, 0, f"it is signed with the key {game.created.key}, not the one you gave")
+    verdict.key_confirmed = key is not None
+    verdict.receipts = check_receipts(games, receipts)
+    # Anybody can fork a true log under a key of their own, so an ancestor's receipt does not vouch for a fork.
+    if key is None and verdict.receipts.newest is None:
+        verdict.not_checked.append(
+            f"The log's origin and end are unchecked: neither a receipt for game {game.id} nor its key was given. "
+            "Anybody could have written it, or cut it short."
+        )
+
+
+def _check_rules(games: Sequence[GameLog], modules: Mapping[str, Module], verdict: Verdict) -> None:
+    last, not_checked = games[-1], verdict.not_checked
+    try:
+        stop = play_back(games, modules).sealed
+    except RulesMissing as missing:
+        not_checked.append(f"The rules: {missing}.")
+    else:
+        verdict.replayed = stop is None
+        verdict.standard_data = canon(last.created.data) == canon(modules[last.created.module].load_data(None))
+        if stop:
+            not_checked.append(f"The rules from event {stop.head.seq} of game {stop.head.game} on: it is sealed.")
+    if sealed := [event for game in games for event in game.events if event.body is None]:
+        what = f"What the sealed events hold ({len(sealed)} in all, {_rolls(sealed)} with dice)."
+        if last.ended and last.ended.reason != "forked":
+            not_checked.append(f"{what} The game is over, so nothing should be sealed: ask the host for the open log.")
+        else:
+            not_checked.append(f"{what} They open when the game is over.")
+    if last.ended is None:
+        not_checked.append("The result: the log stops before the end of the game.")
+
+
+def _rolls(events: Iterable[Event]) -> int:
+    return sum(event.head.type == "roll" for event in events)
+
+
+def _describe(games: Sequence[GameLog], verdict: Verdict) -> None:
+    for game in games:
+        created = game.created
+        notary = created.notary.key if created.notary else None
+        verdict.games.append(GameSummary(game.id, len(game.events) - 1, created.key, notary))
+        verdict.key, verdict.module, verdict.result = created.key, created.module, game.ended
+        verdict.events += len(game.events)
+        verdict.rolls += _rolls(game.events)
+        verdict.sealed += sum(event.body is None for event in game.events)

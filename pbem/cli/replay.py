@@ -1,0 +1,64 @@
+"""pbem replay: the view at any point of a game, from its log alone."""
+
+from typing import BinaryIO
+
+import click
+import msgspec
+
+from pbem.audit.chain import GameLog
+from pbem.audit.faults import Fault, NotALog
+from pbem.audit.playback import RulesMissing, play_back
+from pbem.audit.reader import MAX_LOG
+from pbem.audit.verify import checked_games
+from pbem.cli import output
+from pbem.cli.progress import progress_bar
+from pbem.engine import registry
+from pbem.engine.outlook import outlook
+from pbem.render.text import outlook_text
+
+
+@click.command()
+@click.argument("log", type=click.File("rb"))
+@click.option("--to", type=click.IntRange(min=0), metavar="SEQ", help="Stop after this event. [default: the last]")
+@click.option("--as", "seat", metavar="SEAT", help="See what this seat saw. [default: a spectator]")
+@output.json_option
+def replay(log: BinaryIO, to: int | None, seat: str | None, as_json: bool) -> None:
+    """Show a game at any point, from its log alone.
+
+    The log of a running game can be replayed only up to its first sealed event.
+    """
+    content = log.read(MAX_LOG + 1)
+    try:
+        with progress_bar("Checking") as progress:
+            games = checked_games(content, progress)
+        seat = None if seat is None else _seat(games[-1], seat)
+        if to is not None and to >= len(games[-1].events):
+            raise output.Failure(f"There is no event {to}: game {games[-1].id} stops at {len(games[-1].events) - 1}.")
+        played = play_back(games, registry.installed(), to)
+    except NotALog as fault:
+        raise output.Failure(str(fault)) from None
+    except Fault as fault:
+        raise output.Failure(f"The log fails the {fault.failure.check} check. {fault}", output.REFUSED) from None
+    except RulesMissing as missing:
+        raise output.Failure(f"The log cannot be replayed: {missing}.", output.REFUSED) from None
+
+    last, stopped = played.last, None
+    if played.sealed:
+        stopped = (
+            f"Event {played.sealed.head.seq} of game {last.head.game} is sealed, "
+            f"so this log can be replayed only up to event {last.head.seq}."
+        )
+        if to is not None:
+            raise output.Failure(stopped, output.REFUSED)
+    view = outlook(played.match, seat, game=last.head.game, module=games[0].created.module, receipt=last.receipt)
+    if as_json:
+        output.emit(msgspec.to_builtins(view) | ({"stopped": stopped} if stopped else {}))
+    else:
+        output.say(outlook_text(view).rstrip("\n") + (f"\n\n{stopped}" if stopped else ""))
+
+
+def _seat(game: GameLog, typed: str) -> str:
+    seat = typed.strip().lower()
+    if seat not in game.created.seats:
+        raise output.Failure(f'The game has no seat "{typed}". It has: {", ".join(game.created.seats)}.')
+    return seat

@@ -1,0 +1,85 @@
+"""pbem verify: checks a log, with no server or database."""
+
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from pbem.audit.reader import MAX_LOG
+from pbem.audit.receipts import Receipt
+from pbem.audit.saved_mail import read_receipts
+from pbem.audit.verify import verify as verify_log
+from pbem.audit.words import verdict_text
+from pbem.cli import output
+from pbem.cli.progress import progress_bar
+from pbem.engine import registry
+
+_MAX_MAILBOX = 256 * 2**20
+
+
+def _key(context: click.Context, option: click.Parameter, typed: str | None) -> str | None:
+    if typed is None:
+        return None
+    key = re.sub(r"[\s:\"']", "", typed).lower()
+    if not re.fullmatch("[0-9a-f]{64}", key):
+        raise click.BadParameter("a key is 64 characters, each 0 to 9 or a to f.")
+    return key
+
+
+@click.command()
+@click.argument("log", type=click.File("rb"))
+@click.option(
+    "--receipts",
+    "saved",
+    multiple=True,
+    metavar="FILE",
+    type=click.Path(exists=True, path_type=Path),
+    help="Text, a saved mail (.eml), an mbox or a folder that holds receipts. Can be repeated.",
+)
+@click.option("--key", metavar="HEX", callback=_key, help="The key that the host is known to sign with.")
+@output.json_option
+def verify(log: BinaryIO, saved: tuple[Path, ...], key: str | None, as_json: bool) -> None:
+    """Check a game's log: signatures, dice and rules.
+
+    With the receipts in your mail, it also shows that the host did not rewrite the game or cut it short.
+    """
+    receipts: set[Receipt] = set()
+    unread: list[str] = []
+    for path in saved:
+        found, remarks = _receipts_in(path)
+        receipts |= found
+        unread += remarks
+    content = log.read(MAX_LOG + 1)
+    with progress_bar("Checking") as progress:
+        verdict = verify_log(content, registry.installed(), receipts=receipts, key=key, progress=progress)
+    verdict.not_checked += unread
+    if as_json:
+        output.emit(verdict)
+    elif verdict.failure and not verdict.readable:
+        raise output.Failure(verdict.failure.message)
+    else:
+        output.say(verdict_text(verdict))
+    if not verdict.ok:
+        raise SystemExit(output.REFUSED if verdict.readable else output.WRONG_CALL)
+
+
+def _receipts_in(path: Path) -> tuple[set[Receipt], list[str]]:
+    """The receipts in a file or below a folder, and what the user should hear of the rest."""
+    receipts: set[Receipt] = set()
+    broken: set[tuple[str, int]] = set()
+    for file in (each for each in path.rglob("*") if each.is_file()) if path.is_dir() else [path]:
+        with file.open("rb") as stream:
+            content = stream.read(_MAX_MAILBOX + 1)
+        if len(content) > _MAX_MAILBOX:
+            raise output.Failure(f"{file} is larger than {_MAX_MAILBOX // 2**20} MB. Save only the game's mails.")
+        found = read_receipts(content)
+        receipts |= found.receipts
+        broken.update(found.broken)
+    broken -= {(receipt.game, receipt.seq) for receipt in receipts}
+    remarks = [
+        f"The receipt for event {seq} of game {game} in {path}: it is not whole." for game, seq in sorted(broken)
+    ]
+    if not receipts and not broken:
+        remarks.append(f'No receipt was found in {path}. A receipt is the line of a mail that starts "pbem-event/1".')
+    return receipts, remarks
