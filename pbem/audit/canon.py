@@ -2,6 +2,7 @@
 
 import json
 import re
+from operator import itemgetter
 from typing import Any, NoReturn
 
 import msgspec
@@ -51,7 +52,8 @@ def admit(value: object, depth: int = 0) -> None:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
+    # Key order is not signed, so it must not reach the rules, which may walk their data in order.
+    found = dict(sorted(pairs, key=itemgetter(0)))
     if len(found) < len(pairs):
         seen = set()
         for key, _ in pairs:
@@ -78,12 +80,14 @@ _DECODER = json.JSONDecoder(
 
 
 def parse(line: bytes) -> Any:
-    """Reads JSON in any spelling and key order, and refuses whatever is outside the subset."""
+    """Reads JSON in any spelling and key order, and refuses whatever is outside the subset. Keys come sorted."""
     try:
         value = _DECODER.decode(line.decode())
     except UnicodeDecodeError as error:
         raise NotCanonical(f"it is not UTF-8 text (byte {error.start + 1})") from None
     except json.JSONDecodeError as error:
+        if error.msg == "Extra data":
+            raise NotCanonical(f"something follows it on its line, at character {error.pos + 1}") from None
         raise NotCanonical(f"it is cut short or is not JSON ({error.msg}: character {error.pos + 1})") from None
     except RecursionError:
         raise NotCanonical(_TOO_DEEP) from None

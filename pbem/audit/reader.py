@@ -16,6 +16,7 @@ Progress = Callable[[float], None]
 """Told how much of the work is done, from 0 to 1."""
 
 _LINE = re.compile(rb"[^ \t\r\n][^\n]*")
+_ONE_DOCUMENT = re.compile(rb"\s*+(?:\[\s*+\{|\{\r?\n)")
 _HEAD = re.compile(rb'"head"\s*+:\s*+\{([^{}]*)')
 _GAME = re.compile(rb'"game"\s*+:\s*+"([a-z0-9]{6,32})"')
 _SEQ = re.compile(rb'"seq"\s*+:\s*+([0-9]{1,15})\s*+(?:,|\Z)')
@@ -51,6 +52,8 @@ def _as_utf8(log: bytes) -> bytes:
     log = log.removeprefix(codecs.BOM_UTF8)
     if not log.strip():
         raise NotALog("The file is empty.")
+    if _ONE_DOCUMENT.match(log):
+        raise NotALog("The file was laid out again as one JSON document. A log has one whole event on each line.")
     if b'"head"' not in log and not log.lstrip().startswith(b"{"):
         raise NotALog("The file is not a game log: no line of it is an event.")
     return log

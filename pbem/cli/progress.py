@@ -1,9 +1,9 @@
 """Shows how long work is getting on, but only on a terminal and only once it has proved long."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 _SECONDS_BETWEEN = 0.25
 
@@ -12,11 +12,11 @@ _SECONDS_BETWEEN = 0.25
 def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     """Gives a function to call with the share done, from 0 to 1. The line is wiped at the end."""
     on_terminal = sys.stderr.isatty()
-    drawn_at, line = time.monotonic(), ""
+    drawn_at, line = monotonic(), ""
 
     def draw(done: float) -> None:
         nonlocal drawn_at, line
-        if on_terminal and (now := time.monotonic()) - drawn_at >= _SECONDS_BETWEEN:
+        if on_terminal and (now := monotonic()) - drawn_at >= _SECONDS_BETWEEN:
             drawn_at, line = now, f"{label} [{'#' * int(done * 30):-<30}] {done:4.0%}"
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
 

@@ -7,6 +7,7 @@ import click
 from pbem.audit.events import Event
 from pbem.audit.export import export
 from pbem.cli import output
+from pbem.cli.pairs import pairs
 from pbem.cli.progress import progress_bar
 from pbem.engine import registry
 from pbem.engine.contract import UMPIRE
@@ -23,15 +24,15 @@ from pbem.host.selfplay import Selfplay, SelfplayFailed, Totals
     default="default",
     help="random picks among the suggested orders; default is the module's own bot, if it has one.",
 )
-@click.option("--option", "options", multiple=True, metavar="K=V", help="One of the module's options.")
+@click.option("--option", "options", multiple=True, metavar="K=V", callback=pairs, help="One of the module's options.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="Save the logs here.")
 @output.json_option
 def selfplay(
-    module: str, games: int, seed: int, bot: str, options: tuple[str, ...], out: Path | None, as_json: bool
+    module: str, games: int, seed: int, bot: str, options: dict[str, str], out: Path | None, as_json: bool
 ) -> None:
     """Let bots play whole games. The same seed always gives the same logs."""
     found = registry.find(module, registry.installed())
-    table = Selfplay(found, _chosen(options), found.bot if bot == "default" else None)
+    table = Selfplay(found, options, found.bot if bot == "default" else None)
     if out:
         out.mkdir(parents=True, exist_ok=True)
 
@@ -58,18 +59,6 @@ def selfplay(
         output.emit(totals)
     else:
         output.say(_totals_text(totals) + (f"\nLogs: {out}" if out else ""))
-
-
-def _chosen(options: tuple[str, ...]) -> dict[str, str]:
-    chosen: dict[str, str] = {}
-    for option in options:
-        key, equals, value = option.partition("=")
-        if not equals:
-            raise output.Failure(f'Write an option as KEY=VALUE, not "{option}".')
-        key = key.strip().lower()
-        if chosen.setdefault(key, value) != value:
-            raise output.Failure(f'The option "{key}" is given twice.')
-    return chosen
 
 
 def _totals_text(totals: Totals) -> str:

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from pbem.audit.canon import NotCanonical, canon, parse
 from pbem.audit.dice import Chains
 from pbem.audit.events import Event
 from pbem.audit.keys import SigningKey
@@ -16,6 +17,7 @@ from pbem.audit.writer import Writer
 from pbem.engine import registry
 from pbem.engine.contract import UMPIRE, Bot, Module
 from pbem.engine.entries import Ordered
+from pbem.engine.errors import SetupError
 from pbem.engine.match import Match
 from pbem.engine.message import play_message
 from pbem.engine.outlook import offers_of, view_of
@@ -80,7 +82,10 @@ class Selfplay:
         self._module = module
         self._bot = bot
         self._options = module.settle(options)
-        self._data = module.load_data(None)
+        try:
+            self._data = parse(canon(module.load_data(None)))  # exactly as a replay will get it, key order included
+        except NotCanonical as error:
+            raise SetupError(f"The data of {module.id} cannot be logged: {error}.") from None
         self._rules = registry.build(module, module.revision, self._options, self._data)
 
     def play(self, seed: int) -> PlayedGame:

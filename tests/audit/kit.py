@@ -12,6 +12,7 @@ from pbem.audit.export import export
 from pbem.audit.keys import SigningKey
 from pbem.audit.verify import verify
 from pbem.audit.writer import Writer
+from pbem.cli import main
 from pbem.engine import registry
 from pbem.engine.match import Match
 from pbem.engine.message import play_message
@@ -108,3 +109,13 @@ def failure_of(log, modules=MODULES, **given):
     verdict = verify(log, modules, **given)
     assert not verdict.ok and not verdict.complete
     return verdict.failure.check, verdict.failure.seq, verdict.failure.message
+
+
+def command_line(monkeypatch, capsys, modules=MODULES):
+    """Gives a function that runs `pbem` with these modules installed, and gives (status, output, errors)."""
+    monkeypatch.setattr(registry, "installed", lambda: modules)
+
+    def pbem(*words):
+        return main([str(word) for word in words]), *capsys.readouterr()
+
+    return pbem

@@ -42,7 +42,7 @@ def test_every_character_is_escaped_as_rfc_8785_says():
         (b'"\xed\xa0\xbc"', "not UTF-8"),
         pytest.param(b"[" * 33 + b"]" * 33, "nested", id="33 deep"),
         pytest.param(b"[" * 100_000, "nested", id="very deep"),
-        (b"{} {}", "not JSON"),
+        (b"{} {}", "something follows it"),
         (b'"a\tb"', "not JSON"),
     ],
 )

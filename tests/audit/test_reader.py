@@ -36,6 +36,11 @@ def test_ordinary_variations_give_the_same_events(log):
     assert [event.line for event in read_events(log)] == LINES
 
 
+def test_key_order_never_reaches_the_rules():
+    created = next(read_events(SAME["key order, spaces and escapes"]))
+    assert list(created.body["seats"]) == ["blue", "red"]
+
+
 def test_only_lf_ends_a_line():
     assert "\u2028".encode() in LINES[2]
     assert failure_of(GOOD.replace(b"\n", b"\r"))[:2] == ("chain", 0)
@@ -63,7 +68,14 @@ def test_damage_names_the_event_or_else_the_line(line, seq, start):
 
 @pytest.mark.parametrize(
     ("log", "cause"),
-    [(b"", "empty"), (b"\xef\xbb\xbf\r\n", "empty"), (b"%PDF-1.7\0", "not a game log"), (b"\xff\xfe{", "UTF-16")],
+    [
+        (b"", "empty"),
+        (b"[" + LINES[0] + b"]", "one JSON document"),
+        (b'{\n  "body"', "one JSON document"),
+        (b"\xef\xbb\xbf\r\n", "empty"),
+        (b"%PDF-1.7\0", "not a game log"),
+        (b"\xff\xfe{", "UTF-16"),
+    ],
 )
 def test_what_is_no_log_at_all(log, cause):
     verdict = verify(log, MODULES)
@@ -110,7 +122,7 @@ def test_no_value_that_a_host_signs_crashes_the_verifier():
     values = [None, True, 0, -1, 1, 7, 2**53 - 1, "", "red", "all", "roll", "created", "ended", [], [0], {}, {"a": 1}]
     checks = set()
     for at, event in enumerate(as_dicts(log)[:12]):
-        for part, key in [(part, key) for part in ("head", "body") for key in event[part]]:
+        for part, key in [(half, name) for half in ("head", "body") for name in event[half]]:
             for value in ["ab" * 32, *chance.sample(values, 3)]:
                 events = as_dicts(log)[: at + 1]
                 events[at][part][key] = value
