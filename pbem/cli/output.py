@@ -1,6 +1,7 @@
 """How every command answers: words or one JSON object, and an exit status. Never a traceback."""
 
 import json
+import logging
 import os
 import re
 import sys
@@ -41,6 +42,19 @@ def say(text: str = "", *, err: bool = False) -> None:
 def emit(value: object) -> None:
     """Prints dicts, lists and structs as one line of JSON, in ASCII so that any console carries it."""
     print(json.dumps(msgspec.to_builtins(value)), flush=True)
+
+
+def log_to_stderr(*, tracebacks: bool) -> None:
+    """A server's log keeps the traceback of a fault, for whoever mends it. A single command prints one line."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s") if tracebacks else _OneLine())
+    logging.basicConfig(handlers=[handler])
+
+
+class _OneLine(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        cause = f" ({record.exc_info[1]!r})" if record.exc_info else ""
+        return f"pbem: {record.getMessage()}{cause}"
 
 
 def run(command: Callable[[], int], *, as_json: bool) -> int:

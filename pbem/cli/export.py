@@ -1,0 +1,17 @@
+"""`pbem export`: a stored game's log."""
+
+import sys
+
+import click
+
+from pbem.cli.opening import open_host
+
+
+@click.command()
+@click.argument("game")
+@click.option("--as", "seat", metavar="SEAT", help="Open this seat's own events too, while the game runs.")
+def export(game: str, seat: str | None) -> None:
+    """Write a game's log to standard output."""
+    with open_host() as host:
+        log = host.export(game, seat)
+    sys.stdout.buffer.write(log)  # as bytes: a log is UTF-8 whatever the console is

@@ -1,0 +1,91 @@
+"""The work that nobody waits for: mail and bots, on one APScheduler. `serve` and `worker` both run it."""
+
+import logging
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.jobstores.base import JobLookupError
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from pbem.host.bots import Bots
+from pbem.host.errors import Unavailable
+from pbem.host.service import Host
+from pbem.mail.notifier import send_notices
+
+POLL_SECONDS = 2
+"""How soon a retry, or work that another process committed, is noticed. Our own commits wake the jobs."""
+SWEEP_SECONDS = 15 * 60
+
+
+@contextmanager
+def running(host: Host) -> Iterator[None]:
+    """Runs the jobs until the block ends, then lets each finish the mail or order in hand."""
+    stopping, bots = threading.Event(), Bots(host)
+    pool = ThreadPoolExecutor()
+    scheduler = BackgroundScheduler(
+        timezone=UTC, executors={"default": pool}, job_defaults={"coalesce": True, "misfire_grace_time": None}
+    )
+    # It warns of every run that it skips because the one before is still busy.
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)
+
+    def sweep() -> None:
+        host.games()  # mends lost summaries, which are how bots learn that they are due
+        bots.try_again()
+
+    def wake() -> None:
+        for job in ("mail", "bots"):
+            with suppress(JobLookupError):
+                scheduler.modify_job(job, next_run_time=datetime.now(UTC))
+
+    for name, seconds, work in (
+        ("mail", POLL_SECONDS, lambda: send_notices(host, stopping.is_set)),
+        ("bots", POLL_SECONDS, lambda: bots.play(stopping.is_set)),
+        ("sweep", SWEEP_SECONDS, sweep),
+    ):
+        # A second instance waits its turn, so that a wake-up just as the first finishes is not lost.
+        scheduler.add_job(
+            _one_at_a_time(work), "interval", seconds=seconds, id=name, next_run_time=datetime.now(UTC), max_instances=2
+        )
+    host.outbox.hurry()
+    scheduler.start()
+    host.on_work = wake
+    try:
+        yield
+    finally:
+        stopping.set()
+        host.on_work = lambda: None
+        # Its own wait holds the lock that a job needs to wake another, so we wait on the pool ourselves.
+        scheduler.shutdown(wait=False)
+        pool.shutdown(wait=True)
+
+
+def run_once(host: Host) -> tuple[int, int]:
+    """Does all that is waiting now. Gives the counts of bots' orders and of mails."""
+    host.games()
+    host.outbox.hurry()
+    return Bots(host).play(), send_notices(host)
+
+
+def _one_at_a_time(work: Callable[[], object]) -> Callable[[], None]:
+    lock = threading.Lock()
+
+    def job() -> None:
+        with lock, suppress(Unavailable):  # the storage has logged it, and the next poll tries again
+            work()
+
+    return job
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """Ends the block quietly on SIGTERM or Ctrl-C."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

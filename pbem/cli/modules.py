@@ -1,0 +1,24 @@
+"""`pbem modules`: the games that are installed."""
+
+import textwrap
+
+import click
+
+from pbem.cli.output import emit, json_option, say
+from pbem.engine import registry
+
+
+@click.command()
+@json_option
+def modules(as_json: bool) -> None:
+    """List the games that can be played, with their seats and options."""
+    found = registry.installed().values()
+    if as_json:
+        emit({"modules": [{"id": m.id, "title": m.title, "revision": m.revision, "seats": m.seats} for m in found]})
+        return
+    for module in found:
+        say(f"{module.id}: {module.title} (revision {module.revision})")
+        say(textwrap.fill(module.about, 78, initial_indent="  ", subsequent_indent="  "))
+        say(f"  Seats: {', '.join(module.seats)}")
+        for option in module.options:
+            say(f"  Option {option.key}: {', '.join(option.choices)}")

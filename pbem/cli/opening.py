@@ -1,0 +1,17 @@
+"""Opens the host for the commands that need one."""
+
+from pbem.cli.output import log_to_stderr
+from pbem.host.service import Host
+from pbem.host.settings import load_settings
+
+
+def open_host(*, long_running: bool = False) -> Host:
+    log_to_stderr(tracebacks=long_running)
+    return Host(load_settings())
+
+
+def mail_route(host: Host) -> str:
+    """Where mail goes, in a sentence."""
+    if smtp := host.settings.smtp:
+        return f"Mail is sent through {smtp.host}:{smtp.port}."
+    return f"No SMTP server is set, so mail is saved in {host.settings.maildir}"

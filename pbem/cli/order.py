@@ -1,0 +1,55 @@
+"""`pbem order`: plays a message for a seat."""
+
+import codecs
+import sys
+
+import click
+
+from pbem.cli.opening import open_host
+from pbem.cli.output import REFUSED, Failure, emit, json_option, say
+from pbem.host.records import Reply
+from pbem.render.text import block_text, outlook_text
+
+
+@click.command()
+@click.argument("game")
+@click.argument("seat")
+@click.argument("text", nargs=-1, required=True)
+@json_option
+def order(game: str, seat: str, text: tuple[str, ...], as_json: bool) -> None:
+    """Play orders for a seat, one to a line. A TEXT of - reads them from standard input."""
+    orders = _piped() if text == ("-",) else " ".join(text)
+    with open_host() as host:
+        reply = host.submit(game, seat, orders, via="cli")
+    if as_json:
+        emit(reply)
+    else:
+        _tell(reply)
+    if reply.refused:
+        raise click.exceptions.Exit(REFUSED)
+
+
+def _piped() -> str:
+    raw = sys.stdin.buffer.read()
+    try:
+        return raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeError:
+        raise Failure("The orders are not UTF-8 text, so none was played. Save them as UTF-8.") from None
+
+
+def _tell(reply: Reply) -> None:
+    asked = [answer.line for answer in reply.answers]
+    if any(line not in asked for line in reply.accepted):
+        say(outlook_text(reply.view) + "\n")
+    for answer in reply.answers:
+        for block in answer.blocks:
+            say(block_text(block) + "\n")
+    for line in reply.accepted:
+        if line not in asked:
+            say(f"Accepted: {line}")
+    for skipped in reply.skipped:
+        say(f"Skipped: {skipped.line}\n  {skipped.reason}")
+    if reply.refused:
+        say(f"Refused: {reply.refused.line}\n  {reply.refused.reason}", err=True)
+    for line in reply.unplayed:
+        say(f"Not played: {line}", err=True)

@@ -1,0 +1,17 @@
+"""Reads repeated `--flag KEY=VALUE` options."""
+
+import click
+
+
+def pairs(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """A click callback."""
+    found: dict[str, str] = {}
+    for pair in given:
+        key, equals, value = pair.partition("=")
+        key = key.strip().lower()
+        if not (key and equals):
+            raise click.BadParameter(f'write {parameter.metavar}, not "{pair}".')
+        if key in found:
+            raise click.BadParameter(f"{key} is given twice.")
+        found[key] = value.strip()
+    return found

@@ -1,0 +1,25 @@
+"""`pbem worker`: mail and bots without the site."""
+
+import time
+
+import click
+
+from pbem.cli import jobs
+from pbem.cli.opening import mail_route, open_host
+from pbem.cli.output import say
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="Do all that is waiting now, then stop.")
+def worker(once: bool) -> None:
+    """Send mail and play the bots, without the site."""
+    if once:
+        with open_host() as host:
+            orders, mails = jobs.run_once(host)
+            say(f"Bots' orders played: {orders}. Mails sent: {mails}. Mails waiting: {host.mail_queue().waiting}.")
+            say(mail_route(host))
+        return
+    with jobs.until_stopped(), open_host(long_running=True) as host, jobs.running(host):
+        say(f"The worker is running. {mail_route(host)}")
+        while True:
+            time.sleep(3600)

@@ -1,0 +1,75 @@
+"""Hands a finished mail to an SMTP server, or to the local Maildir."""
+
+import mailbox
+import smtplib
+import ssl
+from contextlib import closing, suppress
+from email.message import EmailMessage
+from pathlib import Path
+
+from pbem.host.settings import Settings, Smtp
+
+TIMEOUT_SECONDS = 30
+
+
+class NotSent(Exception):
+    """The message says why, for the host."""
+
+
+class Outage(NotSent):
+    """No other mail would fare better just now."""
+
+
+def send(message: EmailMessage, recipient: str, settings: Settings) -> None:
+    if settings.smtp:
+        _by_smtp(message, settings.mail_from[1], recipient, settings.smtp)
+    else:
+        _to_maildir(message, settings.maildir)
+
+
+def _to_maildir(message: EmailMessage, folder: Path) -> None:
+    try:
+        for part in (folder, folder / "tmp", folder / "new", folder / "cur"):
+            part.mkdir(mode=0o700, exist_ok=True)
+        mailbox.Maildir(folder, create=False).add(message.as_bytes(policy=message.policy.clone(linesep="\n")))
+    except (OSError, mailbox.Error) as error:
+        raise Outage(f"The Maildir {folder} cannot be written: {error}") from None
+
+
+def _by_smtp(message: EmailMessage, sender: str, recipient: str, smtp: Smtp) -> None:
+    server = f"The mail server {smtp.host}:{smtp.port}"
+    try:
+        with closing(_connect(smtp, sender.rpartition("@")[2])) as client:
+            if smtp.scheme == "smtp+starttls":
+                client.starttls(context=ssl.create_default_context())
+            if smtp.user:
+                client.login(smtp.user, smtp.password)
+            client.sendmail(sender, [recipient], message.as_bytes())
+            with suppress(OSError):  # it has the mail; a bad goodbye must not make us send it twice
+                client.quit()
+    except smtplib.SMTPRecipientsRefused as error:
+        raise NotSent(f"{server} refused the address: {_reply(*error.recipients[recipient])}") from None
+    except smtplib.SMTPDataError as error:
+        raise NotSent(f"{server} refused the mail: {_reply(error.smtp_code, error.smtp_error)}") from None
+    except smtplib.SMTPAuthenticationError as error:
+        raise Outage(f"{server} refused the user and password (code {error.smtp_code}).") from None
+    except smtplib.SMTPResponseException as error:
+        raise Outage(f"{server} answered: {_reply(error.smtp_code, error.smtp_error)}") from None
+    except ssl.SSLCertVerificationError as error:
+        raise Outage(f"{server} has a certificate that is not trusted: {error.verify_message}") from None
+    except OSError as error:
+        raise Outage(f"{server} cannot be used: {error.strerror or error}") from None
+
+
+def _connect(smtp: Smtp, domain: str) -> smtplib.SMTP:
+    # Left to name itself, smtplib asks DNS with no time-out. And it checks no certificate unless given a context.
+    if smtp.scheme == "smtps":
+        return smtplib.SMTP_SSL(
+            smtp.host, smtp.port, domain, timeout=TIMEOUT_SECONDS, context=ssl.create_default_context()
+        )
+    return smtplib.SMTP(smtp.host, smtp.port, domain, timeout=TIMEOUT_SECONDS)
+
+
+def _reply(code: int, words: bytes | str) -> str:
+    text = words.decode(errors="replace") if isinstance(words, bytes) else words
+    return f"{code} {' '.join(text.split())}"
