@@ -1,7 +1,7 @@
 """Views as plain text, for terminals and mail."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from pbem.engine.blocks import Block, Grid, HexMap, Notes, Stack, Tracks
 from pbem.engine.entries import Ended
@@ -24,7 +24,7 @@ def block_text(block: Block) -> str:
     """A titled section, with no line break at its end."""
     match block:
         case HexMap():
-            lines = _table(list(_occupied(block)))
+            lines = _table(occupied(block))
         case Tracks():
             lines = _table([(t.label, f"{t.value} ({t.note})" if t.note else str(t.value)) for t in block.tracks])
         case Grid():
@@ -71,18 +71,19 @@ def stack_text(stack: Stack) -> str:
     return f"{stack.side.capitalize()}: {'; '.join(pieces)}{note}"
 
 
-def _occupied(hexmap: HexMap) -> Iterator[tuple[str, str]]:
+def occupied(hexmap: HexMap) -> list[tuple[str, str]]:
+    """A row for each stack and marker. A place is named in its first row only."""
     names = {cell.id: cell.name for cell in hexmap.board.cells}
     found: dict[str, list[str]] = {}
     for stack in hexmap.stacks:
         found.setdefault(stack.place, []).append(stack_text(stack))
     for marker in hexmap.markers:
         found.setdefault(marker.place, []).append(marker.description)
-    for place in sorted(found):
-        label = f"{place} {names.get(place, '')}".strip()
-        for text in found[place]:
-            yield label, text
-            label = ""
+    return [
+        ("" if at else f"{place} {names.get(place, '')}".strip(), text)
+        for place in sorted(found)
+        for at, text in enumerate(found[place])
+    ]
 
 
 def _asked(outlook: Outlook) -> str:

@@ -1,0 +1,90 @@
+"""The HTTP API. A seat's token is its only authority: it reads no cookie."""
+
+import codecs
+
+import msgspec
+from flask import Blueprint, Response, abort, request
+
+from pbem.engine.message import Refused, order_lines
+from pbem.host.errors import KeyReused, StaleStamp, Unavailable, WrongToken
+from pbem.host.records import Reply
+from pbem.web.errors import problem
+from pbem.web.openapi import LOG_TYPE, Health, Submission, document
+from pbem.web.visitor import current_host
+
+routes = Blueprint("api", __name__)
+
+_HOW_TO_AUTHORISE = 'Send the seat\'s token in the header "Authorization: Bearer <token>".'
+
+
+@routes.get("/api/v1/games/<game>")
+def view(game: str) -> Response:
+    host = current_host()
+    return _json(host.outlook(game, host.admit(game, _token())))
+
+
+@routes.post("/api/v1/games/<game>/orders")
+def orders(game: str) -> Response:
+    host, token = current_host(), _token()
+    seat = host.admit(game, token) if token else None
+    if seat is None:
+        raise WrongToken(f"Orders need a seat. {_HOW_TO_AUTHORISE}")
+    sent = _submission()
+    # The header's specification puts the key in quotes, and most clients leave them out.
+    key = request.headers.get("Idempotency-Key", "").strip().strip('"')
+    try:
+        reply = host.submit(game, seat, sent.text, via="api", stamp=sent.stamp, key=key or None, name=sent.name)
+    except (StaleStamp, KeyReused) as error:
+        first, *rest = order_lines(sent.text) or [""]
+        reply = Reply((), Refused(first, str(error)), (), tuple(rest), (), host.outlook(game, seat))
+        return _rejection(409 if isinstance(error, StaleStamp) else 422, reply)
+    return _json(reply) if reply.accepted else _rejection(422, reply)
+
+
+@routes.get("/api/v1/games/<game>/log")
+def log(game: str) -> Response:
+    return log_file(game, current_host().admit(game, _token()))
+
+
+@routes.get("/api/v1/openapi.json")
+def openapi() -> Response:
+    return _json(document())
+
+
+@routes.get("/healthz")
+def health() -> Response:
+    if not current_host().healthy():
+        raise Unavailable("The database does not answer.")
+    return _json(Health("ok"))
+
+
+def log_file(game: str, seat: str | None) -> Response:
+    response = Response(current_host().export(game, seat), mimetype=LOG_TYPE)
+    response.headers.set("Content-Disposition", "attachment", filename=f"{game.strip().lower()}.jsonl")
+    return response
+
+
+def _token() -> str | None:
+    """A header that cannot be read is refused, so that nobody takes the spectator's view for their own."""
+    if "Authorization" not in request.headers:
+        return None
+    words = request.headers["Authorization"].split()
+    if len(words) != 2 or words[0].lower() != "bearer":
+        raise WrongToken(_HOW_TO_AUTHORISE)
+    return words[1]
+
+
+def _submission() -> Submission:
+    try:
+        return msgspec.json.decode(request.get_data().removeprefix(codecs.BOM_UTF8), type=Submission)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        abort(400, f'The body must be UTF-8 JSON such as {{"text": "help"}}. {str(error)[:200]}')
+
+
+def _rejection(status: int, reply: Reply) -> Response:
+    detail = (reply.refused or reply.skipped[0]).reason
+    return problem(status, detail, **msgspec.structs.asdict(reply))
+
+
+def _json(body: object) -> Response:
+    return Response(msgspec.json.encode(body), mimetype="application/json")

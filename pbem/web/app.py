@@ -1,0 +1,56 @@
+"""Puts the site together, with its safe defaults."""
+
+from flask import Flask, Response, request
+from flask_wtf.csrf import CSRFProtect
+
+from pbem.host.service import Host
+from pbem.resources import folder
+from pbem.web import api, errors, game, links, lobby, templating, visitor
+
+_MAX_REQUEST = 1_000_000
+"""Bytes: room for the longest message that the engine takes."""
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    # The address of a page that a link opens holds a token.
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(host: Host) -> Flask:
+    app = Flask(__name__, template_folder=folder("templates"))
+    secure = host.base_url.startswith("https:")
+    app.config.update(
+        SECRET_KEY=host.session_secret,
+        MAX_CONTENT_LENGTH=_MAX_REQUEST,
+        MAX_FORM_MEMORY_SIZE=_MAX_REQUEST,
+        # The prefix stops a neighbouring subdomain from planting a session whose CSRF token it knows.
+        SESSION_COOKIE_NAME="__Host-pbem" if secure else "pbem",
+        SESSION_COOKIE_SECURE=secure,
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=visitor.COOKIE_LIFETIME,
+        WTF_CSRF_TIME_LIMIT=None,
+        # On https this would demand the Referer header that our own policy tells browsers not to send.
+        WTF_CSRF_SSL_STRICT=False,
+    )
+    app.extensions[visitor.HOST_EXTENSION] = host
+    # The API reads no cookie, so there is no authority for another site to borrow.
+    CSRFProtect(app).exempt(api.routes)
+    for routes in (lobby.routes, links.routes, game.routes, api.routes):
+        app.register_blueprint(routes)
+    errors.install(app)
+    templating.install(app)
+    app.after_request(_guarded)
+    return app
+
+
+def _guarded(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    if request.endpoint != "static":
+        response.headers["Cache-Control"] = "no-store"
+    return response

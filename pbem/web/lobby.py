@@ -1,0 +1,62 @@
+"""The list of games, and the host's form for a new one."""
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from pbem.engine.contract import Module
+from pbem.host.errors import BadRequest
+from pbem.host.records import BOT, HOST, GameInfo
+from pbem.web import visitor
+from pbem.web.visitor import current_host
+
+routes = Blueprint("lobby", __name__)
+
+
+@routes.get("/")
+def home() -> str:
+    host, hosting = current_host(), visitor.is_host()
+    held: dict[str, set[str]] = {}
+    for ticket in visitor.tickets():
+        held.setdefault(ticket.game, set()).add(ticket.seat)
+    games = host.games() if hosting else [host.game(game) for game in reversed(held)]
+    if hosting:
+        for info in games:
+            held.setdefault(info.id, set()).update(seat.seat for seat in info.seats if seat.holder == HOST)
+
+    def urgency(info: GameInfo) -> tuple[bool, bool]:
+        return info.status == "ended", not any(due.seat in held[info.id] for due in info.due)
+
+    return render_template(
+        "pages/home.html",
+        games=sorted(games, key=urgency),
+        held=held,
+        modules=host.modules.values(),
+        mail=host.mail_queue() if hosting else None,
+    )
+
+
+@routes.route("/new/<name>", methods=["GET", "POST"])
+def new_game(name: str) -> Response | tuple[str, int]:
+    if not visitor.is_host():
+        abort(403, 'Only the host creates games. To sign in, open the link that "pbem serve" prints when it starts.')
+    module = current_host().modules.get(name) or abort(404)
+    complaint = None
+    if request.method == "POST":
+        try:
+            return redirect(url_for("game.page", game=_create(module)), 303)
+        except BadRequest as error:
+            complaint = str(error)
+    page = render_template("pages/new_game.html", module=module, form=request.form, complaint=complaint)
+    return page, 422 if complaint else 200
+
+
+def _create(module: Module) -> str:
+    form = request.form
+    seats = {}
+    for seat in module.seats:
+        holder, address = form.get(f"holder-{seat}"), form.get(f"address-{seat}", "").strip()
+        if holder not in (BOT, HOST) and not address:
+            raise BadRequest(f"Give the e-mail address of the player whom you invite to the {seat} seat.")
+        seats[seat] = holder if holder in (BOT, HOST) else address
+    options = {option.key: form[name] for option in module.options if (name := f"option-{option.key}") in form}
+    return current_host().create(module.id, seats, options=options, public=form.get("access") == "public")

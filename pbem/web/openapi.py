@@ -1,0 +1,91 @@
+"""The API's description. Its schemas come from the very types that the routes encode."""
+
+from functools import cache
+from typing import Literal
+
+import msgspec
+
+from pbem.engine.contract import Json
+from pbem.engine.outlook import Outlook
+from pbem.host.records import Reply
+from pbem.web.errors import PROBLEM_JSON, Problem
+
+LOG_TYPE = "application/x-ndjson"
+
+
+class Submission(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Orders, one a line. `stamp` is that of the view which they answer. `name` is the player's, for a `join`."""
+
+    text: str
+    stamp: str | None = None
+    name: str = ""
+
+
+class Health(msgspec.Struct, frozen=True):
+    status: Literal["ok"]
+
+
+@cache
+def document() -> Json:
+    (view, reply, submission, health, problem), schemas = msgspec.json.schema_components(
+        (Outlook, Reply, Submission, Health, Problem), ref_template="#/components/schemas/{name}"
+    )
+    rejection = {"allOf": [problem, reply]}
+    game = {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
+    key = {
+        "name": "Idempotency-Key",
+        "in": "header",
+        "description": "The same key and orders get the first answer again, with the present view, and play nothing.",
+        "schema": {"type": "string"},
+    }
+    failures = {
+        "401": _answer("The token opens no seat in this game.", problem, PROBLEM_JSON),
+        "default": _answer("Any other failure.", problem, PROBLEM_JSON),
+    }
+
+    def reading(name: str, summary: str, answer: Json) -> Json:
+        unknown = _answer("There is no such game, or it is private and no token was sent.", problem, PROBLEM_JSON)
+        operation = {
+            "operationId": name,
+            "summary": summary,
+            "security": [{"seat": []}, {}],
+            "responses": {"200": answer, "404": unknown, **failures},
+        }
+        return {"parameters": [game], "get": operation}
+
+    orders = {
+        "operationId": "sendOrders",
+        "summary": "Play orders, until one is refused or the turn passes",
+        "security": [{"seat": []}],
+        "parameters": [key],
+        "requestBody": {"required": True, "content": {"application/json": {"schema": submission}}},
+        "responses": {
+            "200": _answer("At least one line was accepted. Those stand, even if a later one was refused.", reply),
+            "400": _answer("The body cannot be read.", problem, PROBLEM_JSON),
+            "409": _answer("The stamp is stale, so nothing was played.", rejection, PROBLEM_JSON),
+            "422": _answer("Nothing was accepted, or the key was used for other orders.", rejection, PROBLEM_JSON),
+            **failures,
+        },
+    }
+    healthz = {
+        "operationId": "getHealth",
+        "summary": "Whether the database answers",
+        "responses": {"200": _answer("It does.", health), "503": _answer("It does not.", problem, PROBLEM_JSON)},
+    }
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "pbem", "version": "1", "description": "Play a seat of a game, or watch a public one."},
+        "paths": {
+            "/api/v1/games/{id}": reading("getView", "The game as the seat sees it", _answer("The view.", view)),
+            "/api/v1/games/{id}/orders": {"parameters": [game], "post": orders},
+            "/api/v1/games/{id}/log": reading(
+                "getLog", "The log as the seat may see it", _answer("One event a line.", {"type": "string"}, LOG_TYPE)
+            ),
+            "/healthz": {"get": healthz},
+        },
+        "components": {"schemas": schemas, "securitySchemes": {"seat": {"type": "http", "scheme": "bearer"}}},
+    }
+
+
+def _answer(description: str, schema: Json, media_type: str = "application/json") -> Json:
+    return {"description": description, "content": {media_type: {"schema": schema}}}

@@ -1,0 +1,46 @@
+"""What templates may call."""
+
+import secrets
+from datetime import UTC, datetime
+
+from flask import Flask, session
+from markupsafe import Markup
+
+from pbem.engine.blocks import Grid, HexMap, Tracks
+from pbem.render.hexmap import map_svg
+from pbem.render.text import is_reference, occupied, result_text
+from pbem.web.visitor import is_host
+
+
+def install(app: Flask) -> None:
+    jinja = app.jinja_env
+    jinja.trim_blocks = jinja.lstrip_blocks = True
+    jinja.globals.update(new_key=_new_key, is_host=is_host, lasting_session=_lasting_session)
+    jinja.filters.update(
+        svg=lambda block: Markup(map_svg(block)),
+        occupied=occupied,
+        result=result_text,
+        when=_when,
+    )
+    jinja.tests.update(
+        hexmap=lambda block: isinstance(block, HexMap),
+        tracks=lambda block: isinstance(block, Tracks),
+        grid=lambda block: isinstance(block, Grid),
+        reference=is_reference,
+    )
+
+
+def _new_key() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def _lasting_session() -> str:
+    """Called by every form, so that its CSRF token is still good in a tab restored after the browser was closed."""
+    if not session.permanent:
+        session.permanent = True
+    return ""
+
+
+def _when(time: datetime) -> str:
+    time = time.astimezone(UTC)
+    return f"{time.day} {time:%b %Y, %H:%M} UTC"

@@ -1,0 +1,68 @@
+"""Flask's test client, made to read pages and to send their forms as a browser would."""
+
+from html.parser import HTMLParser
+
+
+class Page(HTMLParser):
+    def __init__(self, response):
+        super().__init__()
+        self.response, self.status, self.html = response, response.status_code, response.text
+        self.url = response.request.full_path.removesuffix("?")
+        self.forms, self.links, self.box, self._words, self._in = [], [], None, [], None
+        self.feed(self.html)
+        self.text = " ".join("".join(self._words).split())
+
+    def handle_starttag(self, tag, attributes):
+        self._in, found = tag, dict(attributes)
+        if tag == "form":
+            self.forms.append({"action": found.get("action", self.url), "fields": {}, "names": set()})
+        elif tag == "a":
+            self.links.append(found["href"])
+        elif tag == "textarea":
+            self.box = ""
+        if tag in ("input", "textarea") and "name" in found:
+            self.forms[-1]["names"].add(found["name"])
+            if found.get("type") != "radio" or "checked" in found:
+                self.forms[-1]["fields"][found["name"]] = found.get("value") or ""
+
+    def handle_endtag(self, tag):
+        self._in = None
+
+    def handle_data(self, data):
+        if self._in == "textarea":
+            self.box += data
+        else:
+            self._words.append(data)
+
+
+class Visitor:
+    def __init__(self, app, base_url="http://localhost"):
+        self.client, self.base_url = app.test_client(), base_url
+
+    def get(self, url):
+        return Page(self.client.get(url, base_url=self.base_url, follow_redirects=True))
+
+    def send(self, page, order=None, **typed):
+        """Fills in and sends the first form that has these fields. `order` is the button that is pressed."""
+        typed = {name.replace("_", "-") if name != "csrf_token" else name: value for name, value in typed.items()}
+        wanted = set(typed) | ({"text"} if order else set())
+        form = next(form for form in page.forms if wanted <= form["names"])
+        data = form["fields"] | typed | ({"order": order} if order else {})
+        return Page(self.client.post(form["action"], data=data, base_url=self.base_url, follow_redirects=True))
+
+    def sign_in(self, host):
+        return self.send(self.get(f"/signin/{host.sign_in_link().token}"))
+
+    def take_seat(self, host, game, seat):
+        return self.send(self.get(f"/play/{host.all_links(game)[seat].token}"))
+
+
+def invited(host, *, public=False):
+    return host.create("race", {"red": "ann@example.org", "blue": "bob@example.org"}, public=public)
+
+
+def started(host, *, public=False):
+    game = invited(host, public=public)
+    for seat in ("red", "blue"):
+        host.submit(game, seat, f"join {seat} phrase", via="cli")
+    return game
