@@ -44,7 +44,7 @@ def _listening(address: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(address.strip("[] "), port, type=socket.SOCK_STREAM)
         family, *_, place = min(found, key=lambda each: each[0] != socket.AF_INET)
-        return socket.create_server(place[:2], family=family)  # type: ignore[arg-type]
+        return socket.create_server(place[:2], family=family)
     except UnicodeError:
         raise Failure(f'"{address}" is not an address to listen on.') from None
     except OSError as error:

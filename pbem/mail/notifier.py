@@ -36,6 +36,6 @@ def _without_secrets(error: Exception, notice: Notice, host: Host) -> str:
     """A spam filter may quote the link that it disliked, and the reason is stored and shown."""
     reason = str(error) if isinstance(error, NotSent) else f"The mail could not be written: {error!r}"
     smtp = host.settings.smtp
-    for secret in filter(None, (notice.link.token, smtp and smtp.password)):
+    for secret in filter(None, (notice.link.token, smtp.password if smtp else "")):
         reason = re.sub(re.escape(secret), "...", reason, flags=re.IGNORECASE)
     return reason[:_LONGEST_REASON]

@@ -1,0 +1,147 @@
+"""Whatever happens to a snapshot, a summary or a process's memory, the log decides."""
+
+import random
+
+import pytest
+from sqlalchemy import Engine, event
+
+from pbem.host import service
+from pbem.host.errors import DamagedGame
+from pbem.host.shelf import SNAPSHOT_EVERY
+from tests import toy
+from tests.hosting import play, sql, started, stored
+
+
+def views(host, game):
+    return [host.outlook(game, seat) for seat in ("red", "blue", None)]
+
+
+def shuffle_along(host, game, turns):
+    for _ in range(turns):
+        play(host, game, "red", "peek\ndone")
+        play(host, game, "blue", "step\nundo\ndone")
+
+
+@pytest.fixture
+def applied(monkeypatch):
+    """The orders that the rules are given from now on."""
+    orders, apply = [], toy.RaceRules.apply
+    monkeypatch.setattr(toy.RaceRules, "apply", lambda *given: (orders.append(given[3]), apply(*given)))
+    return orders
+
+
+@pytest.mark.parametrize("table", ["snapshots", "summaries"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM {}",
+        "UPDATE {} SET data = substr(data, 1, 20)",
+        "UPDATE {} SET data = data || 'text that is not UTF-8'",
+        "UPDATE {} SET data = CAST(replace(data, 'blue', 'blux') AS BLOB)",
+        "UPDATE {} SET data = 7, seal = 'x'",
+    ],
+)
+def test_a_lost_or_corrupt_cache_is_rebuilt(host, home, open_host, table, damage):
+    game = started(host)
+    shuffle_along(host, game, 7)
+    before = views(host, game), host.games()
+    sql(home, damage.format(table))
+    damaged = sql(home, f"SELECT hex(data) FROM {table}")
+    again = open_host()
+    assert (views(again, game), again.games()) == before
+    assert sql(home, f"SELECT hex(data) FROM {table}") not in ([], damaged)
+
+
+def test_only_this_builds_snapshot_is_used(host, open_host, applied, monkeypatch):
+    game = started(host)
+    shuffle_along(host, game, 20)
+    before = views(host, game)
+    applied.clear()
+    assert views(open_host(), game) == before
+    assert len(applied) < SNAPSHOT_EVERY
+    applied.clear()
+    monkeypatch.setattr(service, "fingerprint", lambda modules: b"another build")
+    assert views(open_host(), game) == before
+    assert len(applied) >= 80
+
+
+def test_a_summary_that_is_behind_the_log_is_not_believed(host, home):
+    game = started(host)
+    (old,) = sql(home, "SELECT data, seal FROM summaries")
+    play(host, game, "red", "done")
+    sql(home, "UPDATE summaries SET data = ?, seal = ?", *old)
+    assert [due.seat for due in host.game(game).due] == ["blue"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_processes_that_take_turns_all_see_what_a_full_replay_gives(open_host, home, seed):
+    chance, hosts = random.Random(seed), [open_host(), open_host()]
+    game = started(hosts[0], options={"first": "dice"})
+    lines = ["step", "undo", "undo all", "peek", "done", "done", "note x", "fail crash", "offer draw", "step 9"]
+    for _ in range(60):
+        if chance.random() < 0.1:
+            hosts[0] = open_host()
+        text = "\n".join(chance.choices(lines, k=chance.randint(1, 3)))
+        chance.choice(hosts).submit(game, chance.choice(["red", "blue"]), text, via="api")
+        if chance.random() < 0.3:
+            assert views(hosts[0], game) == views(hosts[1], game)
+    seen = views(hosts[0], game)
+    sql(home, "DELETE FROM snapshots")
+    assert views(open_host(), game) == seen
+
+
+def test_an_order_takes_the_same_work_late_in_a_game_as_early(host, applied):
+    game = started(host)
+
+    def work():
+        """Orders applied, and the steps of SQLite's own machine, in a span that holds several snapshots."""
+        steps = []
+
+        def count(connection, *_):
+            connection.connection.driver_connection.set_progress_handler(lambda: steps.append(1), 1)
+
+        applied.clear()
+        event.listen(Engine, "before_cursor_execute", count)
+        try:
+            shuffle_along(host, game, 16)
+        finally:
+            event.remove(Engine, "before_cursor_execute", count)
+        return len(applied), len(steps)
+
+    early = work()
+    shuffle_along(host, game, 60)
+    late = work()
+    assert late[0] == early[0]
+    assert 0 < late[1] <= early[1] * 1.05
+
+
+@pytest.mark.parametrize(
+    ("damage", "reason"),
+    [
+        ("UPDATE events SET line = replace(line, 'ambush', 'picnic')", "its contents were changed"),
+        ("UPDATE events SET line = substr(line, 1, 50)", "it cannot be read"),
+        ("UPDATE events SET line = replace(line, '2026-', '2027-')", "its signature"),
+        ("DELETE FROM events", "it is missing"),
+    ],
+)
+def test_a_damaged_log_names_the_event_and_spares_other_games(host, home, open_host, damage, reason):
+    game, other = started(host), started(host)
+    play(host, game, "red", "note ambush\ndone")
+    sql(home, "DROP TRIGGER events_no_update")
+    sql(home, "DROP TRIGGER events_no_delete")
+    sql(home, f"{damage} WHERE game = ? AND seq = 3", game)
+    sql(home, "DELETE FROM summaries")
+    again = open_host()
+    for ask in (again.outlook, again.export, lambda *who: again.submit(*who, "done", via="api")):
+        with pytest.raises(DamagedGame, match=f"Game {game} is damaged at event 3: {reason}"):
+            ask(game, "blue")
+    assert {info.id: info.status for info in again.games()} == {game: "damaged", other: "playing"}
+    play(again, other, "red", "done")
+
+
+def test_a_game_whose_module_is_gone_says_so_and_can_still_be_exported(host, home, open_host):
+    game = started(host)
+    bare = open_host({})
+    with pytest.raises(DamagedGame, match='no game module "race"'):
+        bare.outlook(game, None)
+    assert bare.export(game, None).splitlines() == [event.line for event in stored(home, game)]

@@ -1,0 +1,113 @@
+from pathlib import Path
+
+import pytest
+
+from pbem.host.errors import Misconfigured
+from pbem.host.settings import Settings, Smtp, load_settings
+
+FILE = 'base_url = "https://turns.example.org/"\nmail_from = "Zoë\'s club <turns@example.org>"\n'
+
+
+def load(home, toml=None, **variables):
+    if toml is not None:
+        home.mkdir(exist_ok=True)
+        (home / "pbem.toml").write_bytes(toml if isinstance(toml, bytes) else toml.encode())
+    return load_settings(
+        {"PBEM_HOME": str(home)} | {f"PBEM_{name.upper()}": value for name, value in variables.items()}
+    )
+
+
+def test_nothing_needs_setting(home):
+    assert load(home) == Settings(home, None, None, ("", "turns@localhost"), None)
+    assert load_settings({}).home.name == "pbem"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        FILE.encode(),
+        FILE.replace("\n", "\r\n").encode("utf-8-sig"),
+        FILE.replace("\n", "\r").encode(),
+        FILE.encode("utf-16"),
+        FILE.replace("base_url", "PBEM_BASE_URL").replace("mail_from", "mail-from").encode(),
+    ],
+)
+def test_the_file_is_read_however_it_was_saved(home, saved):
+    settings = load(home, saved)
+    assert (settings.base_url, settings.mail_from) == ("https://turns.example.org", ("Zoë's club", "turns@example.org"))
+
+
+def test_a_variable_outranks_the_file_unless_it_is_empty(home):
+    settings = load(home, FILE, base_url=' "HTTP://Club.Example:8080" ', mail_from="")
+    assert (settings.base_url, settings.mail_from[1]) == ("http://club.example:8080", "turns@example.org")
+
+
+@pytest.mark.parametrize(
+    ("url", "smtp"),
+    [
+        (
+            "smtps://ann%40example.org:p%2Fw%23@mail.example.org",
+            Smtp("smtps", "mail.example.org", 465, "ann@example.org", "p/w#"),
+        ),
+        (
+            "smtp+starttls://ann@example.org:a b@mail.example.org/",
+            Smtp("smtp+starttls", "mail.example.org", 587, "ann@example.org", "a b"),
+        ),
+        ("smtp://mail.example.org", Smtp("smtp", "mail.example.org", 25)),
+        ("SMTP://ann:pw@[::1]:2525", Smtp("smtp", "::1", 2525, "ann", "pw")),
+    ],
+)
+def test_smtp_urls(home, url, smtp):
+    assert load(home, smtp_url=url).smtp == smtp
+
+
+def test_a_database_url_names_a_file(home):
+    assert load(home, database_url="sqlite:////srv/games.db").database == Path("/srv/games.db")
+    assert load(home, database_url="sqlite:///games.db").database == home / "games.db"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "reason"),
+    [
+        ("smtp_url", "mail.example.org", "must look like smtps://"),
+        ("smtp_url", "smtps://ann:hunter2/x@mail.example.org", "write / as %2F"),
+        ("smtp_url", "smtps://ann:hunter2@mail.example.org:port", "must look like"),
+        ("smtp_url", "smtp://ann:hunter2@mail.example.org", "unencrypted"),
+        ("smtp_url", "smtps://:hunter2@mail.example.org", "both a user and a password"),
+        ("smtp_url", "smtps://ann:hunter2é@mail.example.org", "beyond ASCII"),
+        ("base_url", "turns.example.org", "such as https://"),
+        ("base_url", "https://example.org/pbem", "no path"),
+        ("mail_from", "turns@example.org\nBcc: x@example.org", "one e-mail address"),
+        ("database_url", "postgresql://ann:hunter2@db/pbem", "SQLite file"),
+        ("database_url", "sqlite:///:memory:", "SQLite file"),
+        ("notary_url", "https://notary.example.org", "cannot use it"),
+    ],
+)
+def test_a_bad_value_is_named_but_never_repeated(home, name, value, reason):
+    with pytest.raises(Misconfigured, match=f"PBEM_{name.upper()} .*{reason}") as caught:
+        load(home, **{name: value})
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("toml", "reason"),
+    [
+        ("smpt_url = 'smtp://localhost'", 'Did you mean "smtp_url"'),
+        ("\nbase_url = https://example.org", "is not TOML.*line 2"),
+        ("base_url = 8000", "text in quotes"),
+        ("base_url = 'x'", r"base_url in .*pbem\.toml must be"),
+        ("home = '/srv'", "Set PBEM_HOME"),
+        ("base_url = ''\nBASE_URL = ''", "twice"),
+        (FILE.encode("cp1252"), "Save it as UTF-8"),
+    ],
+)
+def test_a_bad_file_is_explained(home, toml, reason):
+    with pytest.raises(Misconfigured, match=reason):
+        load(home, toml)
+
+
+def test_the_example_file_is_sound_with_every_setting_switched_on(home):
+    example = (Path(__file__).parents[2] / "deploy" / "pbem.toml").read_text(encoding="utf-8")
+    assert load(home, example) == Settings(home)
+    settings = load(home, "\n".join(line.removeprefix("#") for line in example.splitlines() if line[1:2].isalpha()))
+    assert settings.base_url and settings.smtp and settings.database and settings.mail_from[1] == "turns@example.org"

@@ -1,0 +1,52 @@
+"""Short ways to set up and inspect games on a host, for tests."""
+
+import mailbox
+import sqlite3
+from contextlib import closing
+from email import message_from_bytes, policy
+
+from pbem.audit.events import Event
+
+ANN, BOB = "ann@example.org", "bob@example.org"
+
+
+def started(host, red=ANN, blue=BOB, **extra):
+    """A race that both seats have joined."""
+    game = host.create("race", {"red": red, "blue": blue}, **extra)
+    for seat, holder in (("red", red), ("blue", blue)):
+        if holder != "bot":
+            play(host, game, seat, f"join phrase of {seat}")
+    return game
+
+
+def play(host, game, seat, text, **extra):
+    """Submits orders that must all be accepted."""
+    reply = host.submit(game, seat, text, via="api", **extra)
+    assert reply.refused is None, reply.refused
+    return reply
+
+
+def sql(home, statement, *values):
+    """Runs a statement as a hand with the sqlite3 shell would: on a connection with none of our settings."""
+    with closing(sqlite3.connect(home / "pbem.db", timeout=30)) as connection, connection:
+        return connection.execute(statement, values).fetchall()
+
+
+def stored(home, game):
+    return [Event.from_line(line) for (line,) in sql(home, "SELECT line FROM events WHERE game = ? ORDER BY seq", game)]
+
+
+def database_bytes(home):
+    return b"".join(file.read_bytes() for file in home.glob("pbem.db*"))
+
+
+def parsed(raw):
+    return message_from_bytes(raw, policy=policy.default)
+
+
+def take_mail(home):
+    """Empties the Maildir, and gives its mails by recipient and subject."""
+    if not (home / "mail").exists():
+        return []
+    box = mailbox.Maildir(home / "mail", factory=lambda file: parsed(file.read()))
+    return sorted((box.pop(key) for key in list(box.iterkeys())), key=lambda mail: (mail["To"], mail["Subject"]))

@@ -1,0 +1,150 @@
+"""Sending through a real SMTP server on loopback, in good times and bad."""
+
+import socket
+import ssl
+
+import pytest
+import trustme
+from aiosmtpd.smtp import AuthResult
+
+from pbem.host.outbox import GIVE_UP_AFTER
+from pbem.host.settings import Smtp
+from pbem.mail import transport
+from pbem.mail.notifier import send_notices
+from tests.hosting import ANN, BOB, database_bytes, parsed, play, started
+from tests.smtp import free_port, smtp_server
+
+TLS_SCHEMES = ["smtps", "smtp+starttls"]
+
+# aiosmtpd cannot tell that a connection which began in TLS is in TLS.
+pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data", "ignore:Requiring AUTH")
+
+
+@pytest.fixture
+def inviting(open_host):
+    """A host with one invitation to send."""
+
+    def inviting(port, scheme="smtp", password=""):
+        host = open_host(smtp=Smtp(scheme, "127.0.0.1", port, password and "club", password))
+        host.create("race", {"red": ANN, "blue": "bot"})
+        return host
+
+    return inviting
+
+
+@pytest.fixture
+def authority(tmp_path, monkeypatch):
+    trusted = trustme.CA()
+    trusted.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    return trusted
+
+
+def tls_server(scheme, certificate, logins):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    certificate.configure_cert(context)
+
+    def check(server, session, envelope, mechanism, given):
+        logins.append(given.password)
+        return AuthResult(success=(given.login, given.password) == (b"club", b"hunter2"), handled=False)
+
+    tls = {"ssl_context": context, "auth_require_tls": False} if scheme == "smtps" else {"tls_context": context}
+    return smtp_server(authenticator=check, auth_required=True, **tls)
+
+
+def trouble(host):
+    (only,) = host.mail_queue().troubles
+    return only
+
+
+@pytest.mark.parametrize("scheme", TLS_SCHEMES)
+def test_mail_goes_over_verified_tls_with_a_login(inviting, authority, scheme):
+    with tls_server(scheme, authority.issue_cert("127.0.0.1"), []) as inbox:
+        assert send_notices(inviting(inbox.port, scheme, "hunter2")) == 1
+    (envelope,) = inbox.envelopes
+    assert (envelope.mail_from, envelope.rcpt_tos) == ("turns@localhost", [ANN])
+    assert envelope.content.count(b"\n") == envelope.content.count(b"\r\n")
+
+
+@pytest.mark.parametrize("scheme", TLS_SCHEMES)
+@pytest.mark.parametrize("fault", ["unknown issuer", "wrong name"])
+def test_a_bad_certificate_gets_neither_password_nor_mail(inviting, authority, scheme, fault):
+    certificate = authority.issue_cert("other.test") if fault == "wrong name" else trustme.CA().issue_cert("127.0.0.1")
+    with tls_server(scheme, certificate, logins := []) as inbox:
+        host = inviting(inbox.port, scheme, "hunter2")
+        assert send_notices(host) == 0
+    assert logins == inbox.envelopes == []
+    assert "certificate that is not trusted" in trouble(host).error
+
+
+def test_starttls_never_falls_back_to_the_clear(inviting):
+    with smtp_server() as inbox:
+        host = inviting(inbox.port, "smtp+starttls")
+        assert send_notices(host) == 0
+    assert inbox.envelopes == [] and "STARTTLS" in trouble(host).error
+
+
+def test_a_wrong_password_is_reported_but_never_repeated(inviting, authority, caplog):
+    with tls_server("smtps", authority.issue_cert("127.0.0.1"), []) as inbox:
+        host = inviting(inbox.port, "smtps", "swordfish")
+        assert send_notices(host) == 0
+    ours = [record.getMessage() for record in caplog.records if record.name.startswith("pbem")]
+    assert "refused the user and password" in trouble(host).error and ours
+    assert "swordfish" not in f"{ours} {host.mail_queue()} {host.settings}"
+
+
+def test_an_outage_blocks_no_play_and_is_retried_with_growing_pauses(inviting, clock):
+    host = inviting(port := free_port())
+    pauses = []
+    for _ in range(12):
+        assert send_notices(host) == send_notices(host) == 0
+        pauses.append((trouble(host).next_try_at - clock.now).total_seconds())
+        clock.now = trouble(host).next_try_at
+    assert pauses == [5, 10, 20, 40, 80, 160, 320, 640, 1280, 2560, 3600, 3600]
+    play(host, started(host, red="host", blue="host"), "red", "dash")
+    with smtp_server(port):
+        assert send_notices(host) == 1
+    assert host.mail_queue().troubles == ()
+
+
+def test_a_silent_server_is_given_up_on(inviting, monkeypatch):
+    monkeypatch.setattr(transport, "TIMEOUT_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        host = inviting(silent.getsockname()[1])
+        assert send_notices(host) == 0
+    assert "timed out" in trouble(host).error
+
+
+@pytest.mark.parametrize("reply", ["450 Try later", "550 No such user"])
+def test_a_refused_address_holds_up_no_other_and_is_tried_for_a_month(inviting, clock, reply):
+    with smtp_server() as inbox:
+        inbox.refused_addresses[ANN] = reply
+        host = inviting(inbox.port)
+        host.create("race", {"red": BOB, "blue": "bot"})
+        assert send_notices(host) == 1
+        assert (trouble(host).address, reply in trouble(host).error, host.mail_queue().waiting) == (ANN, True, 1)
+        clock.now += GIVE_UP_AFTER * 2
+        send_notices(host)
+    assert (host.mail_queue().waiting, host.mail_queue().failed, trouble(host).next_try_at) == (0, 1, None)
+
+
+def test_a_link_that_the_server_quotes_is_not_stored(inviting, home, caplog):
+    with smtp_server() as inbox:
+        host = inviting(inbox.port)
+        link = host.all_links(host.games()[0].id)["red"]
+        inbox.data_reply = f"554 Spam: {link.url}"
+        send_notices(host)
+    assert "554 Spam" in trouble(host).error
+    assert link.token.encode() not in database_bytes(home) and link.token not in caplog.text
+
+
+def test_a_line_dropped_before_the_answer_gives_a_second_copy_with_the_same_id(inviting, clock):
+    with smtp_server() as inbox:
+        inbox.hang_up_after_data = True
+        host = inviting(inbox.port)
+        assert send_notices(host) == 0
+        inbox.hang_up_after_data = False
+        clock.advance(minutes=1)
+        assert send_notices(host) == 1
+    first, second = (parsed(envelope.content)["Message-ID"] for envelope in inbox.envelopes)
+    assert first == second

@@ -1,0 +1,50 @@
+"""A real SMTP server on loopback."""
+
+import queue
+import socket
+from contextlib import contextmanager
+
+from aiosmtpd.controller import Controller
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Inbox:
+    """Takes every mail, unless told how to answer instead."""
+
+    def __init__(self, port):
+        self.port = port
+        self.envelopes = []
+        self.arrivals = queue.Queue()
+        self.refused_addresses = {}
+        self.data_reply = None
+        self.hang_up_after_data = False
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address in self.refused_addresses:
+            return self.refused_addresses[address]
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        if self.data_reply:
+            return self.data_reply
+        self.envelopes.append(envelope)
+        self.arrivals.put(envelope)
+        if self.hang_up_after_data:
+            server.transport.abort()
+        return "250 OK"
+
+
+@contextmanager
+def smtp_server(port=None, **options):
+    inbox = Inbox(port or free_port())
+    controller = Controller(inbox, "127.0.0.1", inbox.port, server_hostname="mail.test", ready_timeout=30, **options)
+    controller.start()
+    try:
+        yield inbox
+    finally:
+        controller.stop()
