@@ -9,9 +9,11 @@ from email import message_from_bytes
 from email.errors import MessageError
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 
 from pbem.audit.receipts import Found, find_receipts
 
+_MAX_HEADER = 2000
 _MAX_ATTACHED = 3
 """Files attached inside attached files."""
 
@@ -22,6 +24,14 @@ _BREAKING_TAG = re.compile(r"</?(?:br|p|div|td|tr|li|pre|blockquote)\b[^<>]*+>",
 _TAG = re.compile(r"<[^<>]*+>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _SAVED_NAMES = (".eml", ".mbox", ".txt")
+
+
+class _ShortHeaders(Compat32):
+    """The email package takes quadratic time over a header's parameters, so it gets only the start of each."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_MAX_HEADER]
 
 
 def read_receipts(saved: bytes) -> Found:
@@ -39,14 +49,14 @@ def _readings(saved: bytes, depth: int) -> Iterator[str]:
         return
     for mail in _MBOX_SEPARATOR.split(saved) if saved.startswith(b"From ") else [saved]:
         with suppress(RecursionError, MessageError, ValueError):  # the plain reading above still stands
-            for part in message_from_bytes(mail).walk():
+            for part in message_from_bytes(mail, policy=_ShortHeaders()).walk():
                 yield from _part_readings(part, depth)
 
 
 def _part_readings(part: Message, depth: int) -> Iterator[str]:
     for header in part.get_all("PBEM-Receipt", []):
         with suppress(MessageError):
-            pieces = [piece for piece, _ in decode_header(str(header)[:4000])]
+            pieces = [piece for piece, _ in decode_header(str(header))]
             yield "".join(piece if isinstance(piece, str) else piece.decode("latin-1") for piece in pieces)
     content = part.get_payload(decode=True)
     if not isinstance(content, bytes):
