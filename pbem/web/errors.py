@@ -59,6 +59,13 @@ def install(app: Flask) -> None:
             app.logger.error("%s", error)
         return _answer(status, str(error))
 
+    @app.errorhandler(Exception)
+    def crashed(error: Exception) -> Response:
+        # Flask's own log line holds the path, which may hold a token.
+        game = (request.view_args or {}).get("game")
+        app.logger.error("%s %s failed (game %r).", request.method, request.url_rule, game, exc_info=error)
+        return _answer(500, _DETAILS[500])
+
     @app.errorhandler(HTTPException)
     def failed(error: HTTPException) -> Response:
         status, detail = error.code or 500, error.description or ""

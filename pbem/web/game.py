@@ -91,7 +91,7 @@ def submit(game: str) -> Response | tuple[str, int]:
     if reply.refused or reply.skipped or reply.answers or draft.strip():
         said = form.get("say", "") if reply.refused else ""
         feedback = _Feedback(reply.accepted, reply, draft=draft, chat_draft=said)
-        return _show(_sit(game), reply.view, feedback), 422 if reply.refused else 200
+        return _show(at, reply.view, feedback), 200
     if "say" in form:
         return redirect(f"{at.url()}#chat", 303)
     if "phrase" in form:

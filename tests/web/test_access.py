@@ -139,3 +139,11 @@ def test_the_host_sees_why_mail_is_stuck(host, ann):
     invited(host)
     host.outbox.failed(host.outbox.claim(), "550 <no such user>")
     assert "550 <no such user>" in ann.sign_in(host).text
+
+
+def test_a_crash_is_logged_without_the_token(host, ann, monkeypatch, caplog):
+    token = host.all_links(invited(host))["red"].token
+    monkeypatch.setattr(host, "game", lambda game: 1 / 0)
+    assert "please tell the host" in ann.get(f"/play/{token}").text
+    assert "ZeroDivisionError" in caplog.text
+    assert token not in caplog.text

@@ -65,7 +65,7 @@ def test_a_refusal_gives_its_reason_and_puts_the_rest_back(host, game, ann, page
     page = ann.send(page, text="step 2\ntry step 3\nstep 2\ndone")
     for told in ("Accepted: step 2", "Skipped: try step 3", "Refused: step 2 A side walks three squares"):
         assert told in page.text
-    assert (page.status, page.box, squares(host, game)) == (422, "step 2\ndone", 2)
+    assert (page.box, squares(host, game)) == ("step 2\ndone", 2)
 
 
 def test_a_message_refused_whole_comes_back_whole(ann, page):

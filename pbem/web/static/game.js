@@ -2,6 +2,9 @@
 const box = document.getElementById("text");
 const sheet = document.querySelector(".sheet");
 
+// A page that answers a form can then be reloaded without the browser asking to send the form again.
+history.replaceState(null, "");
+
 box?.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) document.getElementById("send").click();
 });
