@@ -89,7 +89,9 @@ def _read(file: Path) -> dict[str, str]:
     try:
         raw = file.read_bytes()
         text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-        table = tomllib.loads(re.sub(r"\r\n?", "\n", text))
+        text = re.sub(r"\r\n?", "\n", text)
+        # A line copied from a web page has no-break spaces. Inside quotes they may be meant.
+        table = tomllib.loads(re.sub(r"(?m)^[^\"'\n]+", lambda start: start[0].replace("\xa0", " "), text))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:

@@ -29,6 +29,7 @@ def test_nothing_needs_setting(home):
         FILE.replace("\n", "\r\n").encode("utf-8-sig"),
         FILE.replace("\n", "\r").encode(),
         FILE.encode("utf-16"),
+        FILE.replace(" = ", "\xa0=\xa0").encode(),
         FILE.replace("base_url", "PBEM_BASE_URL").replace("mail_from", "mail-from").encode(),
     ],
 )
