@@ -130,10 +130,10 @@ class Host:
 
     def seat_for(self, token: str) -> Ticket:
         with self._storage.read() as tx:
-            row = games.seat_with(tx, token_hash(token))
-        if row is None:
+            found = games.seat_with(tx, token_hash(token))
+        if found is None:
             raise WrongToken
-        return Ticket(row.game, row.seat)
+        return Ticket(*found)
 
     def admit(self, game: str, token: str | None) -> str | None:
         """The seat that a token holds in this game. With no token: None, a spectator, if the game is public."""
@@ -249,7 +249,7 @@ class Host:
                 seat, work = live.seat(seat), False
                 answer: Reply | StaleStamp | KeyReused
                 if key and (first := submissions.earlier(tx, live.id, seat, key, text)):
-                    answer = first[1].seen_in(live.outlook(seat)) if first[0] else KeyReused()
+                    answer = first if isinstance(first, KeyReused) else first.seen_in(live.outlook(seat))
                 elif stamp and stamp.strip() != live.match.stamp(seat):
                     answer = StaleStamp()  # raised later, since an error in here would cost the game in memory
                 else:

@@ -11,12 +11,11 @@ import msgspec
 from pbem.engine.errors import RulesBug
 from pbem.engine.message import Answer, Outcome, Refused, order_lines
 from pbem.engine.outlook import Outlook
-from pbem.host.errors import BadRequest
+from pbem.host.errors import BadRequest, KeyReused
 from pbem.host.keyring import text_hash
 from pbem.host.records import Reply
 from pbem.store import games
 from pbem.store.database import Transaction
-from pbem.store.tables import SubmissionRow
 
 MAX_NAME = 60
 
@@ -68,16 +67,18 @@ def log_bug(game: str, bug: RulesBug) -> None:
     _log.error("Game %s: %s. It was not played.", game, bug, exc_info=bug.__cause__)
 
 
-def earlier(tx: Transaction, game: str, seat: str, key: str, text: str) -> tuple[bool, Verdict] | None:
-    """If this key was used before: whether for the same orders, and the answer given then."""
-    row = games.submission(tx, game, seat, text_hash(key))
-    return (row.text_hash == _orders_hash(text), msgspec.msgpack.decode(row.answer, type=Verdict)) if row else None
+def earlier(tx: Transaction, game: str, seat: str, key: str, text: str) -> Verdict | KeyReused | None:
+    """The answer given when this key was first used, if that was for the same orders. None for a new key."""
+    found = games.submission(tx, game, seat, text_hash(key))
+    if found is None:
+        return None
+    orders, answer = found
+    return msgspec.msgpack.decode(answer, type=Verdict) if orders == _orders_hash(text) else KeyReused()
 
 
 def remember(tx: Transaction, game: str, seat: str, key: str, text: str, verdict: Verdict) -> None:
     answer = msgspec.msgpack.encode(verdict)
-    row = SubmissionRow(game=game, seat=seat, key_hash=text_hash(key), text_hash=_orders_hash(text), answer=answer)
-    games.add(tx, row)
+    games.add_submission(tx, game, seat, text_hash(key), text_hash=_orders_hash(text), answer=answer)
 
 
 def _orders_hash(text: str) -> str:

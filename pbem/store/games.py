@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import bindparam, insert
 from sqlmodel import col, select
 
 from pbem.store.database import Transaction
 from pbem.store.tables import ChatRow, GameRow, SeatRow, SubmissionRow
 
+# Every order runs these, so they are built once.
+_SEAT_WITH = select(SeatRow.game, SeatRow.seat).where(col(SeatRow.token_hash) == bindparam("token_hash"))
+_SUBMISSION = select(SubmissionRow.text_hash, SubmissionRow.answer).filter_by(
+    game=bindparam("game"), seat=bindparam("seat"), key_hash=bindparam("key_hash")
+)
+_ADD_SUBMISSION = insert(SubmissionRow)
 
-def add(tx: Transaction, row: GameRow | SeatRow | ChatRow | SubmissionRow) -> None:
+
+def add(tx: Transaction, row: GameRow | SeatRow | ChatRow) -> None:
     tx.add(row)
     tx.flush()
 
@@ -26,12 +34,21 @@ def seat(tx: Transaction, game: str, seat: str) -> SeatRow:
     return tx.get_one(SeatRow, (game, seat))
 
 
-def seat_with(tx: Transaction, token_hash: str) -> SeatRow | None:
-    return tx.exec(select(SeatRow).where(SeatRow.token_hash == token_hash)).first()
+def seat_with(tx: Transaction, token_hash: str) -> tuple[str, str] | None:
+    """The game and the seat."""
+    row = tx.connection().execute(_SEAT_WITH, {"token_hash": token_hash}).first()
+    return (row.game, row.seat) if row else None
 
 
-def submission(tx: Transaction, game: str, seat: str, key_hash: str) -> SubmissionRow | None:
-    return tx.get(SubmissionRow, (game, seat, key_hash))
+def submission(tx: Transaction, game: str, seat: str, key_hash: str) -> tuple[str, bytes] | None:
+    """The hash of its text, and its answer."""
+    row = tx.connection().execute(_SUBMISSION, {"game": game, "seat": seat, "key_hash": key_hash}).first()
+    return (row.text_hash, row.answer) if row else None
+
+
+def add_submission(tx: Transaction, game: str, seat: str, key_hash: str, *, text_hash: str, answer: bytes) -> None:
+    row = {"game": game, "seat": seat, "key_hash": key_hash, "text_hash": text_hash, "answer": answer}
+    tx.connection().execute(_ADD_SUBMISSION, row)
 
 
 def chat(tx: Transaction, game: str, *, after: int, limit: int) -> list[ChatRow]:
