@@ -112,9 +112,9 @@ class Rules(ABC, Generic[S]):
     @abstractmethod
     def result(self, state: S) -> Result | None: ...
 
-    def implied(self, state: S, seat: str, order: Order) -> Order | None:
-        """An order that this one takes for granted, to be played and logged before it."""
-        return None
+    def expand(self, state: S, seat: str, order: Order) -> Sequence[Order]:
+        """The orders to play and log for a typed one, which may take an earlier one for granted."""
+        return (order,)
 
     def answer(self, view: View, question: Question) -> Sequence[str]:
         """Answers one of the grammar's questions from the asker's view alone."""

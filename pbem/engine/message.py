@@ -96,13 +96,17 @@ class _Sitting:
             except Illegal as refusal:
                 self.outcome.skipped.append(Refused(write(order), str(refusal)))
             return
-        if isinstance(order, platform.Say):
-            self.outcome.said.append(order.text)
-        elif isinstance(order, Question):
-            self.outcome.answers.append(Answer(write(order), self._answer(order)))
-        else:
-            self._play(order)
-        self.outcome.accepted.append(write(order))
+        match = self.match
+        if isinstance(order, Question):
+            if isinstance(order, platform.Say):
+                self.outcome.said.append(order.text)
+            else:
+                self.outcome.answers.append(Answer(write(order), self._answer(order)))
+            self.outcome.accepted.append(write(order))
+            return
+        for part in match.rules.expand(match.state, self.seat, order) if match.status == "playing" else (order,):
+            self._play(part)
+            self.outcome.accepted.append(write(part))
 
     def _play(self, order: Order) -> None:
         match, entries = self.match, self.outcome.entries
@@ -118,9 +122,6 @@ class _Sitting:
             entries += match.undo(self.seat)
             while isinstance(order, platform.UndoAll) and match.undoable(self.seat):
                 entries += match.undo(self.seat)
-        elif match.status == "playing" and (first := match.rules.implied(match.state, self.seat, order)):
-            self.take(first)
-            self._play(order)
         else:
             was_due = match.is_due(self.seat)
             entries += match.play(self.seat, order, self.via, self.dice)
