@@ -57,13 +57,17 @@ def sheet(board: Board, layout: Layout) -> tuple[str, float]:
     return drawing, height
 
 
-def lettering(board: Board, layout: Layout) -> str:
+def lettering(layout: Layout) -> str:
     """Hex numbers and names: a layer of its own, which lies over the rings that markers draw."""
-    routed = {place for route in board.routes for place in route.places}
     cells = [(cell, point(spot)) for spot, cell in layout.cells.items()]
-    numbers = (text(c.id, x, y - 23, 9.5, 0, **(_HALO if c.id in routed else {})) for c, (x, y) in cells)
+    numbers = (text(c.id, x, y - 23, 9.5) for c, (x, y) in cells)
     names = (_name(cell, at) for cell, at in cells if cell.name)
-    return tag("g", tag("g", *numbers, fill="#4d432f"), tag("g", *names, font_family=SERIF), pointer_events="none")
+    return tag(
+        "g",
+        tag("g", *numbers, fill="#4d432f", stroke_opacity=0.7, **_HALO),
+        tag("g", *names, font_family=SERIF),
+        pointer_events="none",
+    )
 
 
 def _hex(cell: Cell, terrain: str, at: Point) -> str:

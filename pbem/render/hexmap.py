@@ -44,7 +44,7 @@ def _printed(encoded: bytes) -> tuple[Layout, str, str, float]:
     board = msgspec.msgpack.decode(encoded, type=Board)
     layout = Layout(board)
     drawing, height = sheet(board, layout)
-    return layout, drawing, lettering(board, layout), height
+    return layout, drawing, lettering(layout), height
 
 
 def _stacks(hexmap: HexMap, layout: Layout) -> Iterator[str]:

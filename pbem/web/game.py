@@ -16,7 +16,7 @@ from pbem.web.visitor import current_host
 
 routes = Blueprint("game", __name__, url_prefix="/games/<game>")
 
-_UNFOLDED_OFFERS = 7
+_MOST_OFFERS_IN_ONE_LIST = 6
 _ECHO_LENGTH = 160
 """How much of the accepted lines the session cookie carries across the redirect."""
 _NO_SEAT = "If it is a private game of yours, open the link in any mail about it."
@@ -155,7 +155,7 @@ def _show(at: _Sitting, view: Outlook, feedback: _Feedback) -> str:
         feedback=feedback,
         module=host.modules[view.module],
         groups=_grouped(view.offers),
-        unfolded=len(view.offers) <= _UNFOLDED_OFFERS,
+        tabbed=len(view.offers) > _MOST_OFFERS_IN_ONE_LIST,
         last_verb=feedback.accepted[0].split()[0] if feedback.accepted else "",
         chat=host.chat(game) if at.seat else (),
         link=host.kept_links(game).get(at.seat or "") if visitor.is_host() else None,

@@ -1,0 +1,60 @@
+"""A game with every kind of block, and more offers than fit in one list."""
+
+import dataclasses
+
+import pytest
+
+from pbem.engine.blocks import Grid, Notes
+from pbem.engine.contract import Offer, View
+from tests.render.sample import GUARDS, guards, hexmap
+from tests.toy import RACE, RaceRules
+from tests.web.client import Api
+from tests.web.visitor import invited, started
+
+CHART = Grid("Chart", ("Die", "Result"), (("6", "<again>"),), reference=True)
+
+
+class Furnished(RaceRules):
+    def view(self, state, side):
+        return View((*super().view(state, side).blocks, hexmap(guards()), CHART))
+
+    def offers(self, state, seat):
+        notes = [Offer(f"note {n}", f"Note {n}", ("0202",), "1 OP", stops_undo=True) for n in range(40)]
+        return [*super().offers(state, seat), *notes]
+
+    def briefing(self, side):
+        return [Notes("Briefing", (f"You are {side}.",))]
+
+
+@pytest.fixture
+def host(open_host):
+    return open_host({"race": dataclasses.replace(RACE, build=Furnished)})
+
+
+def test_the_briefing_the_credit_and_the_receipt_come_before_joining(host, ann):
+    game = invited(host)
+    page = ann.take_seat(host, game, "red")
+    for shown in ("You are red.", RACE.about, host.outlook(game, "red").receipt):
+        assert shown in page.text
+
+
+def test_the_page_shows_every_block_and_folds_the_reference_ones(host, ann):
+    page = ann.take_seat(host, started(host), "red")
+    assert 'class="stack" data-place="0202"' in page.html
+    assert f"0202 HarbourRed: {GUARDS.description}" in page.text
+    assert "6<again>" in page.text
+    squeezed = "".join(page.html.split())
+    assert '"card"><summary><h2>Chart<' in squeezed
+    assert '"card"open><summary><h2>Notes<' in squeezed
+
+
+def test_many_offers_are_grouped_by_verb_and_the_last_verb_stays_open(host, ann):
+    page = ann.take_seat(host, started(host), "red")
+    assert page.html.count('<button name="order" value="note ') == 40
+    assert 'Suggestions for dash" checked' in page.html
+    assert 'Suggestions for note" checked' in ann.send(page, order="note 3").html
+
+
+def test_the_api_document_describes_every_block(app, host):
+    view = Api(app, host, started(host)).get("red").json
+    assert [block["type"] for block in view["blocks"]] == ["tracks", "notes", "hexmap", "table"]
