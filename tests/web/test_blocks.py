@@ -1,34 +1,17 @@
-"""A game with every kind of block, and more offers than fit in one list."""
-
-import dataclasses
+"""How the blocks and offers of a view reach the page and the API."""
 
 import pytest
 
-from pbem.engine.blocks import Grid, Notes
-from pbem.engine.contract import Offer, View
-from tests.render.sample import GUARDS, guards, hexmap
-from tests.toy import RACE, RaceRules
+from tests.render.sample import GUARDS
+from tests.toy import RACE
+from tests.web import furnished
 from tests.web.client import Api
 from tests.web.visitor import invited, started
-
-CHART = Grid("Chart", ("Die", "Result"), (("6", "<again>"),), reference=True)
-
-
-class Furnished(RaceRules):
-    def view(self, state, side):
-        return View((*super().view(state, side).blocks, hexmap(guards()), CHART))
-
-    def offers(self, state, seat):
-        notes = [Offer(f"note {n}", f"Note {n}", ("0202",), "1 OP", stops_undo=True) for n in range(40)]
-        return [*super().offers(state, seat), *notes]
-
-    def briefing(self, side):
-        return [Notes("Briefing", (f"You are {side}.",))]
 
 
 @pytest.fixture
 def host(open_host):
-    return open_host({"race": dataclasses.replace(RACE, build=Furnished)})
+    return open_host(furnished.MODULES)
 
 
 def test_the_briefing_the_credit_and_the_receipt_come_before_joining(host, ann):
