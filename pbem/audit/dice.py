@@ -10,7 +10,7 @@ from hashlib import sha256
 from pbem.audit.canon import canon
 from pbem.engine.contract import ALL, NOBODY
 from pbem.engine.entries import Draw
-from pbem.engine.errors import Refusal
+from pbem.engine.errors import OutOfDice
 
 CHAIN_LENGTH = 16_384
 """Rolls for each audience. Stored seeds mean other chains if this changes."""
@@ -19,7 +19,7 @@ _STRIDE = 128
 _LINK = 32
 
 
-class ChainSpent(Refusal):
+class ChainSpent(OutOfDice):
     """An audience has had every roll that its chain holds."""
 
 

@@ -116,7 +116,7 @@ class Rules(ABC, Generic[S]):
         """The orders to play and log for a typed one, which may take an earlier one for granted."""
         return (order,)
 
-    def answer(self, view: View, question: Question) -> Sequence[str]:
+    def answer(self, view: View, question: Question) -> Sequence[Block]:
         """Answers one of the grammar's questions from the asker's view alone."""
         raise Malformed("This game answers no such question.")
 

@@ -21,6 +21,10 @@ class OutOfTurn(Refusal):
     """The game is waiting for somebody else, or for the answer to another question. `try` stops here."""
 
 
+class OutOfDice(Refusal):
+    """Raised by a source of dice that has none left. Dice drawn earlier in the order were never shown."""
+
+
 class SetupError(Exception):
     """A game cannot be built from this module, revision, options or data."""
 

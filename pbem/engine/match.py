@@ -8,12 +8,15 @@ import msgspec
 from pbem.engine import platform
 from pbem.engine.contract import ALL, UMPIRE, Prompt, Rules
 from pbem.engine.entries import Dice, Draw, Ended, Entry, Joined, Ordered, Rolled, Undone
-from pbem.engine.errors import DiceNotReady, Illegal, Malformed, OutOfTurn, Refusal, RulesBug
+from pbem.engine.errors import DiceNotReady, Illegal, Malformed, OutOfDice, OutOfTurn, Refusal, RulesBug
 from pbem.engine.forms import write
 from pbem.engine.orders import Order, Question
 from pbem.engine.table import Tabletop, Told
 
 Status = Literal["joining", "playing", "rolling", "ended"]
+
+UNDO_DEPTH = 100
+"""Undo also stops after this many orders without another stop, which bounds the cost of replaying a log."""
 
 _NEVER_LOGGED_AS_ORDERS = (Question, platform.Join, platform.Undo, platform.UndoAll, platform.Try)
 
@@ -231,7 +234,7 @@ class Match:
             return list(table.rolls[logged:])
         except Exception as error:
             self._roll_back()
-            if isinstance(error, Refusal) and not table.rolls:
+            if isinstance(error, OutOfDice) or (isinstance(error, Refusal) and not table.rolls):
                 raise
             raise RulesBug(f"the rules failed on {played.text or 'the start'!r}") from error
 
@@ -240,7 +243,7 @@ class Match:
         if played.in_turn:
             books.seats[played.seat].last_order = played.seq
         handed_off = self._turn_over(played.seat, due)
-        if order is None or table.rolls or table.revealed or handed_off:
+        if order is None or table.rolls or table.revealed or handed_off or len(books.since_stop) >= UNDO_DEPTH:
             books.at_stop, books.since_stop = msgspec.msgpack.encode(self.state), []
         else:
             books.since_stop.append(played)

@@ -144,4 +144,4 @@ class _Sitting:
             raise OutOfTurn("The game has not started yet.")
         if isinstance(question, platform.ShowMap):
             return tuple(block for block in view.blocks if isinstance(block, HexMap))
-        return (Notes(write(question), tuple(match.rules.answer(view, question))),)
+        return tuple(match.rules.answer(view, question))

@@ -1,0 +1,47 @@
+"""Somaliland 1940, by Piergennaro Federico. Files follow the rulebook's chapters; R-numbers are our rulings."""
+
+from pbem.engine.contract import Module, Option
+from pbem.games.somaliland import data
+from pbem.games.somaliland.counters import Side
+from pbem.games.somaliland.rules import Somaliland
+
+MODULE = Module(
+    id="somaliland",
+    title="Somaliland 1940",
+    about=(
+        "The Italian invasion of British Somaliland, designed by Piergennaro Federico (Vae Victis 125, 2016). "
+        "The map, the counter values, the game's length and some table rows are our reconstruction, not the "
+        "publisher's, so play differs from the printed game."
+    ),
+    revision=1,
+    seats=tuple(side.value for side in Side),
+    options=(
+        Option(
+            "scenario",
+            "Scenario",
+            {
+                "historical": "Historical set-up",
+                "as-printed": "Historical set-up, with the flank columns as printed",
+                "free": "Free set-up, with hidden forts and face-down units",
+            },
+        ),
+        Option(
+            "raiders",
+            "Raids on supply lines",
+            {
+                "printed": "As printed: any enemy unit or ZoC cuts a line",
+                "weak": "House rule: natives cut no line, and unsupplied units block only their own hex",
+            },
+        ),
+        Option(
+            "attrition",
+            "Attrition",
+            {
+                "under": "As printed: a hit on the terrain's number or less",
+                "over": "House rule: a hit on the terrain's number or more",
+            },
+        ),
+    ),
+    load_data=data.load,
+    build=Somaliland,
+)

@@ -1,0 +1,66 @@
+"""What follows from entering a place: control (3.3), Churchill's will (14), forts (9.6, 13.2.1) and Berbera (15)."""
+
+from collections.abc import Sequence
+
+from pbem.games.somaliland import fog, stacks, standing
+from pbem.games.somaliland.board import Place
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.state import Coastal, Piece
+
+
+def occupy(g: Game, pieces: Sequence[Piece], place: Place) -> None:
+    stacks.shift(g, pieces, place)
+    enter(g, pieces, place)
+
+
+def enter(g: Game, pieces: Sequence[Piece], place: Place) -> None:
+    """R11: by move, retreat, advance or placement, even in passing."""
+    side = pieces[0].side
+    if not g.holds(side.enemy, place):
+        _take(g, side, place, pieces[0].column)
+    if side is ITALIAN:
+        around = g.board.neighbours[place]
+        if any(g.holds(BRITISH, neighbour) for neighbour in around):
+            standing.alert_british(g)
+        for fort in sorted(g.forces[BRITISH].forts, key=lambda fort: fort.place):
+            if fort.place == place or fort.place in around:
+                _approach_fort(g, pieces, place, fort)
+        if place == g.board.berbera and any(piece.fights for piece in pieces):
+            g.tracks.berbera_entered = True
+
+
+def settle_box(g: Game, box: Place) -> None:
+    """R11: a box changes hands once only one side is in it."""
+    for side in Side:
+        if g.holds(side, box) and not g.holds(side.enemy, box):
+            _take(g, side, box, g.at(box, side)[0].column)
+
+
+def _take(g: Game, side: Side, place: Place, column: str) -> None:
+    tracks = g.tracks
+    if tracks.control.get(place, side) is side:
+        return
+    tracks.control[place] = side
+    g.tell(f"{side.nation} takes {g.board.name(place)}.", place)
+    if side is BRITISH:
+        return
+    if place in g.board.villages and place not in tracks.taken:
+        tracks.taken.append(place)  # R117: each village counts once.
+        if tracks.churchill:
+            tracks.churchill -= 1
+            g.tell(f"Churchill's will falls to {tracks.churchill}.")
+    if place == g.board.special.coastal_column_box and tracks.coastal is Coastal.UNTHOUGHT:
+        tracks.coastal = Coastal.DUE
+        g.forces[ITALIAN].conqueror = column
+
+
+def _approach_fort(g: Game, pieces: Sequence[Piece], place: Place, fort: Piece) -> None:
+    if any(piece.is_ground for piece in pieces):
+        fog.turn_up_fort(g, fort.place)
+        if fort.counter.fort and not g.tracks.heavy_guns_turn:
+            g.tracks.heavy_guns_turn = g.tracks.turn + 1  # R107
+            g.tell(f"Italy has reached a fort: the heavy guns can come up from turn {g.tracks.turn + 1}.", fort.place)
+    if fort.place == place:
+        g.forces[BRITISH].forts.remove(fort)  # R74
+        g.tell(f"The fort in {place} is razed.", place)

@@ -1,0 +1,250 @@
+"""Sensible orders for an activation. They are only candidates: `offers` keeps those that the rules allow."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pbem.engine.orders import Order
+from pbem.games.somaliland import air, attackers, command, movement, odds, orders, paths, recovery, stacking, supply
+from pbem.games.somaliland.attrition import way_to_supply
+from pbem.games.somaliland.board import Place
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Mode, Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.names import by_rank
+from pbem.games.somaliland.pace import carrier, pace_of
+from pbem.games.somaliland.state import THIRDS, Piece
+from pbem.games.somaliland.wording import listed, op
+
+_EXAMPLES = 3
+"""Of each kind of order that could be given in many ways."""
+
+
+@dataclass(frozen=True)
+class Idea:
+    order: Order
+    label: str
+    places: tuple[Place, ...] = ()
+    cost: str = ""
+    stops_undo: bool = False
+
+
+def brief(g: Game, pieces: Sequence[Piece]) -> tuple[str, ...]:
+    """The pieces as an order names them, with a brigade's numeral for all its battalions in one place."""
+    names: list[str] = []
+    for piece in pieces:
+        name, brigade = piece.counter.spelling, piece.counter.brigade
+        members = [p for p in g.forces[piece.side].pieces() if p.counter.brigade == brigade] if brigade else []
+        here = [member for member in members if member.place == piece.place]
+        if len(here) > 1 and all(member in pieces for member in here):
+            name = brigade if len(here) == len(members) else f"{brigade}@{piece.place}"
+        names.append(name)
+    return tuple(dict.fromkeys(names))
+
+
+def title(g: Game, pieces: Sequence[Piece]) -> str:
+    shown = {piece.counter.spelling: piece.name for piece in pieces}
+    return listed(shown.get(name, name.partition("@")[0]) for name in brief(g, pieces))
+
+
+def price(g: Game, pieces: Sequence[Piece]) -> str:
+    thirds = 0 if g.activation.free else command.cost(g, pieces)
+    return op(thirds) if thirds else "free"
+
+
+def parties(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """Pieces as they are usually paid for: a brigade in one hex together, the machine guns with their company."""
+    groups: dict[tuple[Place, str], list[Piece]] = {}
+    for piece in by_rank(pieces):
+        mount = carrier(piece, [other for other in pieces if other.place == piece.place])
+        if mount:
+            groups.setdefault((piece.place, piece.counter.brigade or mount.id), []).append(piece)
+    return list(groups.values())
+
+
+def affordable(g: Game, groups: Sequence[Sequence[Piece]]) -> list[Piece]:
+    """As many of the groups as the OP will pay for, in the order given."""
+    chosen: list[Piece] = []
+    for group in groups:
+        if command.cost(g, [*chosen, *group]) <= g.activation.thirds:
+            chosen += group
+    return chosen
+
+
+def usable(g: Game, side: Side) -> list[Piece]:
+    return by_rank(piece for piece in g.forces[side].land() if command.can_act(g, piece))
+
+
+def targets_near(g: Game, side: Side, pieces: Sequence[Piece]) -> list[Place]:
+    board = g.board
+    near = {place for p in pieces for place in (p.place, *board.neighbours[p.place], *board.links.get(p.place, ()))}
+    return sorted(place for place in near if g.holds(side.enemy, place))
+
+
+def best_attack(g: Game, place: Place, pool: Sequence[Piece]) -> list[Piece]:
+    able = parties([piece for piece in pool if attackers.bar(g, piece, place) is None])
+    return attackers.strongest(g, place, affordable(g, sorted(able, key=stacking.strength, reverse=True)))
+
+
+def attacks(g: Game, side: Side) -> Iterator[Idea]:
+    pool = usable(g, side)
+    owed = attackers.duties(g)
+    for place in sorted(targets_near(g, side, pool), key=lambda place: place not in owed):
+        name = g.board.name(place)
+        if g.board.is_box(place):
+            yield Idea(orders.Attack(place), f"Fight for {name}", (place,), "free", True)
+            continue
+        choices = [best_attack(g, place, pool)]
+        if owed:  # The strongest attack may use up the only units that can reach another such native.
+            paid = attackers.unused(g)
+            choices += [attackers.strongest(g, place, paid), *([unit] for unit in paid if len(owed) > 1)]
+        for units in filter(None, choices):
+            weighed = odds.weigh(g, units, place)
+            stack = g.forces[side.enemy].stacks[place]
+            defence = f"{weighed.defence}{' or more' if stack.unseen or stack.blank else ''}"
+            label = f"Attack {name} with {title(g, units)}: {weighed.attack} against {defence}"
+            yield Idea(orders.Attack(place, brief(g, units)), label, (place,), price(g, units), True)
+
+
+def fire(g: Game, side: Side) -> Iterator[Idea]:
+    force = g.forces[side]
+    guns = [piece for piece in usable(g, side) if piece.counter.bombard]
+    ships = [ship for ship in force.ships if command.can_act(g, ship)]
+    for pool in (*attackers.by_hex(guns).values(), *attackers.by_hex(ships).values()):
+        firers = affordable(g, [[piece] for piece in pool])
+        targets = targets_near(g, side, firers)
+        if firers and side is ITALIAN and g.board.berbera in g.board.neighbours[firers[0].place]:
+            targets.append(orders.PORT)
+        for target in targets:
+            place = g.board.berbera if target == orders.PORT else target
+            label = f"Bombard {'the port' if target == orders.PORT else g.board.name(place)} with {title(g, firers)}"
+            yield Idea(orders.Bombard(target, brief(g, firers)), label, (place,), price(g, firers), True)
+
+
+def nearest_enemies(g: Game, side: Side) -> list[Place]:
+    """The enemy's hexes, those closest to the side's own pieces first."""
+    board, own = g.board, g.forces[side].stacks
+    hexes = [place for place in g.forces[side.enemy].stacks if not board.is_box(place)]
+    return sorted(hexes, key=lambda place: (min((board.distance(mine, place) for mine in own), default=0), place))
+
+
+def missions(g: Game, side: Side) -> Iterator[Idea]:
+    strength = min(air.available(g, side), air.MOST_ON_A_MISSION, g.activation.thirds // THIRDS)
+    enemies = nearest_enemies(g, side)
+    targets: list[tuple[str, str, tuple[Place, ...]]] = [
+        (place, g.board.name(place), (place,)) for place in enemies[:2]
+    ]
+    if side is ITALIAN:
+        targets.append((orders.AIRFIELDS, "the airfields", ()))
+        targets += [(ship.counter.spelling, ship.name, (ship.place,)) for ship in g.forces[BRITISH].ships[:1]]
+        if not g.tracks.churchill:
+            targets.append((orders.PORT, "the port", (g.board.berbera,)))
+    for target, name, places in targets if strength else ():
+        yield Idea(orders.Air(strength, target), f"Bomb {name} with {strength} ArP", places, f"{strength} OP", True)
+    stacks = g.forces[side.enemy].stacks
+    for place in sorted(enemies, key=lambda place: not (stacks[place].unseen or stacks[place].blank))[:1]:
+        yield Idea(orders.Recon(place), f"Reconnoitre {g.board.name(place)}", (place,), "1 OP", True)
+
+
+def toward(g: Game, group: Sequence[Piece], reach: dict[Place, tuple[Place, ...]], goal: Place) -> tuple[Place, ...]:
+    """The path within reach that gets nearest to the goal. Empty if none gets nearer."""
+    modes = {piece.counter.move for piece in group} - {Mode.CARRIED}
+    marches = g.board.marches_to(goal, min(modes, key=lambda mode: (mode in (Mode.FOOT, Mode.CAMEL), mode)))
+    far = 1 << 20
+    here = marches.get(group[0].place, far)
+    for place in sorted(reach, key=lambda place: (marches.get(place, far), len(reach[place]), place)):
+        if marches.get(place, far) >= here:
+            break
+        if stacking.has_room(g, place, group):
+            return reach[place]
+    return ()
+
+
+def _move(g: Game, group: Sequence[Piece], path: tuple[Place, ...], purpose: str) -> Idea:
+    side = group[0].side
+    contact = any(g.holds(side.enemy, near) for place in path for near in (place, *g.board.neighbours[place]))
+    rolls = paths.is_bypass(g, group, path[-1]) or (contact and side is ITALIAN)
+    label = f"{title(g, group)}: {purpose} {g.board.name(path[-1])}"
+    return Idea(orders.Move(brief(g, group), path), label, (group[0].place, *path), price(g, group), rolls)
+
+
+def moves(g: Game, side: Side) -> Iterator[Idea]:
+    pieces = [piece for piece in g.forces[side].land() if movement.can_move(g, piece)]
+    groups = [group for group in parties(pieces) if command.cost(g, group) <= g.activation.thirds]
+    columns = []
+    for here in attackers.by_hex(pieces).values() if side is ITALIAN else ():
+        column = affordable(g, sorted((p for p in groups if p[0] in here), key=stacking.strength, reverse=True)[:2])
+        column += [piece for piece in here if piece.is_hq and piece not in column]
+        columns += [by_rank(column)] if len(parties(column)) > 1 else []
+    enemies = nearest_enemies(g, side)
+    for group in (*columns, *groups):
+        if not all(pace_of(g, piece, group) for piece in group):
+            continue
+        reach = paths.reach(g, group)
+        if side is ITALIAN:
+            goals = {"forward to": g.board.berbera}
+        else:
+            foe = min(enemies, key=lambda place: g.board.distance(group[0].place, place), default=g.board.berbera)
+            goals = {"forward to": foe, "back to": g.board.berbera}
+        found = [(purpose, path) for purpose, goal in goals.items() if (path := toward(g, group, reach, goal))]
+        for purpose, path in (
+            found or [("to", path) for path in reach.values() if stacking.has_room(g, path[-1], group)][:1]
+        ):
+            yield _move(g, group, path, purpose)
+    coast = [place for place in enemies if g.board.is_water(place)]
+    for ship in g.forces[side].ships:
+        stations = [near for place in coast[:1] for near in g.board.neighbours[place] if g.board.is_water(near)]
+        goal = next(
+            place
+            for place in (*stations, g.board.berbera, *g.board.hexes)
+            if g.board.is_water(place) and place != ship.place
+        )
+        label = f"{ship.name}: sail to {g.board.name(goal)}"
+        yield Idea(orders.Move((ship.counter.spelling,), (goal,)), label, (ship.place, goal), price(g, [ship]))
+
+
+def unsupplied_moves(g: Game, side: Side) -> Iterator[Idea]:
+    lines = supply.Lines(g, side)
+    for group in parties([piece for piece in g.forces[side].land() if movement.can_move(g, piece)]):
+        if all(pace_of(g, piece, group, unsupplied=True) for piece in group):
+            if path := way_to_supply(g, group, lines):
+                yield _move(g, group, path, "toward supply, to")
+            elif path := toward(g, group, paths.reach(g, group), g.board.berbera):
+                yield _move(g, group, path, "to")
+
+
+def going_on(g: Game, side: Side) -> Iterator[Idea]:
+    if march := g.activation.march:
+        group = g.on_map(side, march.pieces)
+        if march.ahead:
+            yield Idea(orders.Go(), f"Go on to {march.ahead[-1]}", tuple(march.ahead))
+        elif path := toward(g, group, paths.reach(g, group, march.legs), g.board.berbera):
+            yield Idea(orders.Go(path), f"Go on to {g.board.name(path[-1])}", path)
+        yield Idea(orders.Stop(), f"Stop in {group[0].place}", (group[0].place,))
+
+
+def upkeep(g: Game, side: Side) -> Iterator[Idea]:
+    pool = usable(g, side)
+    for piece in [piece for piece in pool if recovery.bar_to_rally(g, piece) is None][:_EXAMPLES]:
+        yield Idea(orders.Rally((piece.counter.spelling,)), f"Remove a BH from {piece.name}", (piece.place,), "1 OP")
+    for group in parties([piece for piece in pool if recovery.bar_to_replacement(g, piece) is None])[:_EXAMPLES]:
+        yield Idea(
+            orders.Replace(brief(g, group)), f"Replacements for {title(g, group)}", (group[0].place,), price(g, group)
+        )
+    unpaid = parties([piece for piece in pool if not piece.spent and not piece.is_hq])
+    unpaid = [group for group in unpaid if command.cost(g, group) <= g.activation.thirds]
+    for group in sorted(unpaid, key=lambda group: not targets_near(g, side, group))[:1]:
+        yield Idea(orders.Ready(brief(g, group)), f"Pay now for {title(g, group)}", (group[0].place,), price(g, group))
+    for brigade in dict.fromkeys(piece.counter.brigade for piece in pool if piece.counter.brigade):
+        yield Idea(orders.Transfer(brigade), f"Send brigade {brigade} to the central column", (), "1 OP", True)
+
+
+def for_activation(g: Game, side: Side) -> Iterator[Idea]:
+    yield from going_on(g, side)
+    if g.activation.free:
+        yield from unsupplied_moves(g, side)
+        return
+    yield from attacks(g, side)
+    if not g.activation.fighting:
+        yield from fire(g, side)
+        yield from moves(g, side)
+        yield from missions(g, side)
+        yield from upkeep(g, side)

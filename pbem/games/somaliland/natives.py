@@ -1,0 +1,94 @@
+"""Section 9.1: natives take fright, change sides and scout."""
+
+from collections.abc import Sequence
+
+from pbem.games.somaliland import control, fog, losses, stacks
+from pbem.games.somaliland.board import MP, Place, cheapest
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.state import Piece
+from pbem.games.somaliland.wording import rolled
+
+ZEILA = "Zeila"
+_SCOUTS = ("illalos", "bande")
+
+
+def startled(g: Game, group: Sequence[Piece], origin: Place, place: Place) -> list[Piece]:
+    """R64, R65: the natives that must test when the group takes this step, in the order that they roll."""
+    if all(piece.is_native for piece in group):
+        return []
+    enemy = g.forces[group[0].side.enemy].stacks
+    before = g.board.neighbours[origin]
+    near = [place] if g.board.is_box(place) else g.board.neighbours[place]
+    return [
+        native
+        for where in near
+        if where in enemy and where not in before
+        for native in sorted(enemy[where].pieces, key=lambda piece: piece.id)
+        if native.is_native and native.id not in g.activation.tested
+    ]
+
+
+def test(g: Game, natives: Sequence[Piece], mover: Piece) -> bool:
+    """9.1: rolls for each. True if any stands firm."""
+    activation = g.activation
+    firm = False
+    for native in natives:
+        place = native.place
+        activation.tested.append(native.id)
+        native.face_down = False
+        die = g.die("natives")
+        wavering = (
+            native.counter.native == "illalos" and native.side is BRITISH and g.tracks.control.get(ZEILA) is ITALIAN
+        )
+        roll = f"{native.name} in {place} tests ({rolled([die], [(-wavering, 'for the fall of Zeila')])})"
+        if die - wavering == 6:
+            g.tell(f"{roll} and stands firm.", place)
+            firm = True
+            if not activation.free and not g.board.is_box(place) and place not in activation.duties:
+                activation.duties.append(place)
+        elif die - wavering == 0:
+            g.tell(f"{roll} and changes sides.", place)
+            _defect(g, native, mover)
+        else:
+            g.tell(f"{roll} and flees.", place)
+            losses.eliminate(g, [native], "out of the game")
+    return firm
+
+
+def _defect(g: Game, native: Piece, mover: Piece) -> None:
+    """R67."""
+    place = native.place
+    stacks.lift(g, [native])
+    native.side, native.column, native.spent, native.moved, native.raised = mover.side, mover.column, True, True, False
+    control.occupy(g, [native], mover.place if g.holds(mover.side.enemy, place) else place)
+    if mover.id in g.activation.entrants:
+        g.activation.entrants[native.id] = g.activation.entrants[mover.id]
+    scout(g, mover.side, [native])
+
+
+def scout(g: Game, side: Side, pieces: Sequence[Piece]) -> None:
+    """9.1.1, R50: those of the pieces that are scouts show their owner every stack within their reach."""
+    activation = g.activation
+    scouts = [piece for piece in pieces if piece.counter.native in _SCOUTS]
+    if activation.free or not scouts:
+        return
+    hidden = {place for place in g.forces[side.enemy].stacks if fog.hides_something(g, side.enemy, place)}
+    if side is ITALIAN:
+        hidden |= {fort.place for fort in g.forces[BRITISH].forts if fort.face_down}
+    for piece in scouts:
+        for place in sorted(hidden):
+            if place not in activation.scouted and _within_sight(g, piece, place):
+                activation.scouted.append(place)
+                earlier = g.forces[side].sightings.get(place)
+                sighting = fog.sight(g, side, place, f"scouts ({piece.name})")
+                if earlier is None or earlier.seen != sighting.seen:
+                    g.tell(f"{piece.name} reports from {place}: {sighting.seen}.", place, to=side)
+
+
+def _within_sight(g: Game, piece: Piece, place: Place) -> bool:
+    distance, allowance = g.board.distance(piece.place, place), piece.counter.mp - piece.bh
+    if distance <= 1 or distance > allowance:
+        return distance <= 1
+    steps = g.board.steps(piece.counter.move)
+    return place in cheapest([piece.place], lambda here: steps[here].items(), allowance * MP)

@@ -1,0 +1,214 @@
+"""The orders suggested to the side that is due. They are worked out, and tried, on what that side knows."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+
+from pbem.engine.contract import Offer
+from pbem.engine.forms import write
+from pbem.games.somaliland import (
+    activation,
+    air,
+    columns,
+    combat,
+    defence,
+    defensive_fire,
+    evacuation,
+    ideas,
+    losses,
+    orders,
+    reinforcements,
+    retreat,
+    sequence,
+    setup,
+    standing,
+)
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.ideas import Idea, brief, title
+from pbem.games.somaliland.names import by_rank, spelled
+from pbem.games.somaliland.state import Stage
+from pbem.games.somaliland.wording import counted, named, op
+
+
+def offers(g: Game, side: Side) -> list[Offer]:
+    """Orders that get on with the game come first and last, and those that cost nothing in between."""
+    found: dict[str, Offer] = {}
+    for idea in (*_IDEAS[g.step.stage](g, side), *_free(g, side), _done(g, side)):
+        line = write(idea.order)
+        if line not in found and g.allows(partial(sequence.answer, g, side, idea.order)):
+            found[line] = Offer(line, idea.label, idea.places, idea.cost, idea.stops_undo)
+    if all(line == "done" or line.split()[0] in _FREE_VERBS for line in found) and "done" in found:
+        return [found.pop("done"), *found.values()]
+    return list(found.values())
+
+
+_FREE_VERBS = ("set", "unset", "next", "top", "abandon", "land", "column")
+
+
+def _done(g: Game, side: Side) -> Idea:
+    stage = g.step.stage
+    label = {
+        Stage.SETUP: "Finish the set-up",
+        Stage.ADMIN: "Finish the administration, and go on to the activations",
+        Stage.OOS_MOVES: "Finish moving",
+        Stage.EVACUATION: "Make the evacuation final" if g.step.committed else "Do not evacuate this turn",
+        Stage.EMBARK: "Embark nobody",
+    }.get(stage, "End the activation")
+    if stage is Stage.ACTIONS and g.activation.thirds:
+        label += f", losing {op(g.activation.thirds)}"
+    return Idea(orders.Done(), label, stops_undo=True)
+
+
+def _setting_up(g: Game, side: Side) -> Iterator[Idea]:
+    force = g.forces[side]
+    if force.waiting:
+        yield Idea(orders.SetupDefault(), "Use the suggested set-up")
+    else:
+        yield _done(g, side)
+    hqs = [piece for piece in by_rank(force.land()) if piece.is_hq]
+    movable = [piece for piece in by_rank(force.pieces()) if not setup.line_of(g, piece).at]
+    for group in ideas.parties(force.waiting or movable)[:3]:
+        piece = group[0]
+        if side is ITALIAN and not piece.is_hq:
+            continue
+        if place := next((p for p in setup.places_for(g, piece) if p != piece.place), None):
+            yield Idea(
+                orders.PlaceUnits(spelled([piece]), place), f"Put {piece.name} in {g.board.name(place)}", (place,)
+            )
+    for hq in hqs[:1] if g.components.free else ():
+        for group in [group for group in ideas.parties(movable) if not group[0].is_hq and group[0].place != hq.place][
+            :1
+        ]:
+            yield Idea(orders.Assign(brief(g, group), hq.counter.spelling), f"Give {title(g, group)} to {hq.name}")
+
+
+def _administering(g: Game, side: Side) -> Iterator[Idea]:
+    if side is BRITISH:
+        yield _done(g, side)
+        for piece in by_rank(g.forces[side].land()):
+            if piece.is_battalion:
+                yield Idea(orders.Split(piece.counter.spelling), f"Split {piece.name} into companies", (piece.place,))
+    else:
+        for body in (*reinforcements.bodies_due(g), reinforcements.heavy_guns_waiting(g)):
+            places = reinforcements.places_for(g, body) if body else []
+            for place in sorted(places, key=lambda place: g.board.distance(g.board.berbera, place))[:2]:
+                yield Idea(orders.PlaceUnits(spelled(body), place), f"Bring in {title(g, body)} at {place}", (place,))
+        for lost in columns.leaderless(g):
+            for hq in columns.heirs(g):
+                label = f"Give the troops of {g.components.counters[lost].name} to {hq.name}"
+                yield Idea(orders.AssignColumn(lost.lower(), hq.counter.spelling), label, (hq.place,))
+        # `activate` is not offered here: whether it runs on or is returned depends on British standing orders.
+        yield _done(g, side)
+        yield Idea(orders.BuySp(), "Buy a die of SP", cost="1 VP", stops_undo=True)
+        used = g.forces[side].arp - air.available(g, side)
+        yield Idea(orders.Repair(), f"Repair a die of aircraft ({used} ArP used)", cost="1 SP", stops_undo=True)
+    yield Idea(orders.BuyAir(), "Buy an air point", cost="1 VP")
+
+
+def _choosing(g: Game, side: Side) -> Iterator[Idea]:
+    for hq in activation.hqs(g):
+        yield Idea(orders.Activate(hq.counter.spelling), f"Activate {hq.name}", (hq.place,), "1 SP", True)
+    yield Idea(orders.Pass(), "Pass: end the turn", stops_undo=True)
+
+
+def _firing(g: Game, side: Side) -> Iterator[Idea]:
+    able = defensive_fire.firers(g, side)
+    yield Idea(orders.FireAll(), f"Fire with {named(able)}", stops_undo=True)
+    for gun in able:
+        for origin in g.combat.origins if len(able) > 1 or len(g.combat.origins) > 1 else ():
+            salvo = orders.Salvo(spelled([gun]), origin)
+            yield Idea(orders.Fire((salvo,)), f"Fire with {gun.name} alone, at {origin}", (origin,), stops_undo=True)
+    yield Idea(orders.NoFire(), "Hold your fire", stops_undo=True)
+
+
+def _defending(g: Game, side: Side) -> Iterator[Idea]:
+    units, _ = losses.owed(g, side)
+    attacker, defender = retreat.hits_if_held(g)
+    picks = losses.spread(units, defender)
+    label = f"Hold: you take {defender} CH and the attacker {attacker}"
+    yield Idea(orders.Hold(spelled(picks) if len(units) > 1 else ()), label, (g.combat.place,), stops_undo=True)
+    for outstanding in retreat.openings(g):
+        if plan := defence.best_plan(g, side, outstanding, standing.Instruction("path", ("risky",))):
+            label = (
+                f"Retreat {counted(len(plan.path), 'hex')} to {g.board.name(plan.path[-1])}: "
+                f"you take {len(plan.picks)} CH{' and more for ZoC,' if plan.toll else ''} "
+                f"and the attacker {retreat.attacker_hits_before(g, outstanding)}"
+            )
+            yield Idea(orders.Retreat(plan.path, spelled(plan.picks)), label, plan.path, stops_undo=True)
+
+
+def _losing(g: Game, side: Side) -> Iterator[Idea]:
+    units, hits = losses.owed(g, side)
+    yield Idea(orders.Lose(spelled(losses.spread(units, hits))), "Spread the hits so as to lose least")
+    for unit in units[:4]:
+        yield Idea(orders.Lose(spelled(losses.spread(units, hits, [unit.id]))), f"{unit.name} takes the hits first")
+
+
+def _advancing(g: Game, side: Side) -> Iterator[Idea]:
+    place = g.combat.place
+    for unit in sorted(combat.may_advance(g), key=lambda unit: -unit.strength)[:4]:
+        yield Idea(orders.Advance(unit.counter.spelling), f"Advance {unit.name} (strength {unit.strength})", (place,))
+    yield Idea(orders.Stay(), "Do not advance")
+
+
+def _coastal(g: Game, side: Side) -> Iterator[Idea]:
+    wanted = g.components.scenario.coastal_column.units
+    units = by_rank(sorted(columns.candidates(g), key=lambda unit: not unit.counter.european)[:wanted])
+    yield Idea(orders.FormCoastal(spelled(units)), f"Form the coastal column with {named(units)}", stops_undo=True)
+    yield Idea(orders.NoCoastal(), "Form no coastal column", cost="1 VP", stops_undo=True)
+
+
+def _evacuating(g: Game, side: Side) -> Iterator[Idea]:
+    yield _done(g, side) if g.step.committed else Idea(orders.Evacuate(), "Declare the evacuation")
+    yield Idea(orders.NoEvacuation(), "Do not evacuate this turn", stops_undo=True)
+
+
+def _embarking(g: Game, side: Side) -> Iterator[Idea]:
+    for units in (evacuation.best(g), evacuation.can_embark(g)[: evacuation.capacity(g)]):
+        if units:
+            yield Idea(orders.Embark(spelled(units)), f"Embark {named(units)}", (g.board.berbera,), stops_undo=True)
+    yield Idea(orders.EmbarkNone(), "Embark nobody", stops_undo=True)
+
+
+def _free(g: Game, side: Side) -> Iterator[Idea]:
+    force = g.forces[side]
+    buried = (
+        piece
+        for _, stack in sorted(force.stacks.items())
+        for piece in stack.pieces
+        if piece.fights and piece.id != stack.top
+    )
+    if piece := min(buried, key=lambda piece: piece.strength, default=None):
+        yield Idea(orders.Top(piece.counter.spelling), f"Show {piece.name} on top in {piece.place}", (piece.place,))
+    if side is BRITISH:
+        yield Idea(orders.AbandonAirfields(), "Abandon the airfields")
+        yield Idea(orders.LandGun(), "Land Hobart's gun", (g.board.berbera,))
+    elif g.components.free:
+        for group in [group for group in ideas.parties(list(force.land())) if len(group) > 2][:1]:
+            label = f"Give {title(g, group)} to Passerone"
+            yield Idea(orders.Column(brief(g, group), group[0].place), label, (group[0].place,))
+    if all(standing.instruction(g, side, topic).asks for topic in standing.topics_of(side)):
+        yield Idea(orders.Unset("all"), "Go back to the default standing orders")
+    else:
+        yield Idea(orders.Set("all", (standing.ASK,)), "Be asked every question (a slower game)")
+    if force.queued:
+        yield Idea(orders.NextClear(), "Drop your queued orders")
+    elif side is BRITISH and g.step.stage is Stage.ACTIONS and g.tracks.churchill > 1:
+        yield Idea(orders.Next(orders.BuyAir()), "Buy an air point next turn", cost="1 VP")
+
+
+_IDEAS: Mapping[Stage, Callable[[Game, Side], Iterator[Idea]]] = {
+    Stage.SETUP: _setting_up,
+    Stage.ADMIN: _administering,
+    Stage.CHOOSE_HQ: _choosing,
+    Stage.ACTIONS: ideas.for_activation,
+    Stage.CONTACT: ideas.going_on,
+    Stage.FIRE: _firing,
+    Stage.DEFEND: _defending,
+    Stage.LOSSES: _losing,
+    Stage.ADVANCE: _advancing,
+    Stage.COASTAL: _coastal,
+    Stage.OOS_MOVES: ideas.for_activation,
+    Stage.EVACUATION: _evacuating,
+    Stage.EMBARK: _embarking,
+}

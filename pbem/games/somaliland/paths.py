@@ -1,0 +1,149 @@
+"""Sections 5.1 and 6: which paths a group may take. All of it follows from what the mover can see."""
+
+import heapq
+from collections.abc import Sequence
+
+from pbem.engine.errors import Illegal
+from pbem.games.somaliland import stacking, zoc
+from pbem.games.somaliland.board import Place, points
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Mode
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.pace import Pace, pace_of
+from pbem.games.somaliland.state import Leg, Piece, Zoc
+from pbem.games.somaliland.wording import listed
+
+
+def paces(g: Game, group: Sequence[Piece]) -> list[Pace]:
+    unsupplied = g.state.activation is not None and g.activation.free
+    found = []
+    for piece in group:
+        pace = pace_of(g, piece, group, unsupplied=unsupplied)
+        if pace is None:
+            if piece.counter.move is Mode.CARRIED:
+                raise Illegal(f"{piece.name} moves only together with a Camel Corps company (rule 6).")
+            raise Illegal(
+                f"{piece.name} cannot move" + (" without supply (rule 8.4.1)." if unsupplied else " (rule 6).")
+            )
+        found.append(pace)
+    return found
+
+
+def leg(g: Game, group: Sequence[Piece], origin: Place, place: Place) -> Leg:
+    side = group[0].side
+    friends = any(piece.is_ground and piece not in group for piece in g.at(place, side))
+    return Leg(origin, place, zoc.against(g, side, place), friends)
+
+
+def is_bypass(g: Game, group: Sequence[Piece], place: Place) -> bool:
+    return place == g.board.special.bypass_hex and group[0].side is ITALIAN
+
+
+def check(g: Game, group: Sequence[Piece], path: Sequence[Place], walked: Sequence[Leg] = ()) -> None:
+    """Refuses a path that any member cannot take, after the steps that it has already `walked` in this move."""
+    board, side, here = g.board, group[0].side, group[0].place
+    speeds = paces(g, group)
+    legs = list(walked)
+    whole_move = len(path) == 1 and not walked
+    for place in path:
+        if legs and legs[-1].zoc is Zoc.HARD:
+            raise Illegal(f"The move must stop in {here}, which is in a hard ZoC (rule 5.1).")
+        if legs and is_bypass(g, group, here):
+            raise Illegal(f"A move into {here} ends there (rule 6.4.1).")
+        if place in board.links.get(here, ()):
+            if not whole_move:
+                raise Illegal(f"Going from {here} to {place} is a whole move, begun in {here} (rule 6.2).")
+        elif place not in board.neighbours[here]:
+            raise Illegal(
+                f"{place} is not next to {here} (rule 6). Name every place on the way, "
+                f'or write "to {path[-1]}" for the cheapest path.'
+            )
+        if board.is_box(place):
+            _check_box(g, group, place)
+        elif g.holds(side.enemy, place):
+            raise Illegal(f"{place} holds enemy pieces: it can be attacked, but not entered (rule 12).")
+        step = leg(g, group, here, place)
+        if step.zoc is Zoc.HARD and zoc.against(g, side, here) is Zoc.HARD:
+            raise Illegal(f"No unit can step from one hard ZoC ({here}) straight into another ({place}) (rule 5.1).")
+        if place in board.neighbours[here]:
+            for piece, pace in zip(group, speeds, strict=True):
+                _check_cost(g, piece, pace, legs, step, whole_move)
+        legs.append(step)
+        here = place
+    stacking.expect_room(g, here, group)
+
+
+def _check_cost(g: Game, piece: Piece, pace: Pace, legs: Sequence[Leg], step: Leg, whole_move: bool) -> None:
+    cost = pace.cost(step)
+    if cost is None:
+        terrain = g.board.ground[step.place].terrain
+        raise Illegal(f"{piece.name} cannot enter {step.place}: {terrain} is closed to it (rule 6, terrain chart).")
+    left = max(pace.allowance - pace.spent(legs), 0)
+    if cost > left and not whole_move:  # 6.1: one hex is always within reach.
+        instead = [
+            place
+            for place in pace.steps[step.origin]
+            if not g.holds(piece.side.enemy, place) and (pace.cost(leg(g, [piece], step.origin, place)) or 0) <= left
+        ]
+        advice = (
+            f"From {step.origin} it can reach {listed(instead, 'or')}." if instead else f"It can get to {step.origin}."
+        )
+        raise Illegal(
+            f"{piece.name} cannot enter {step.place}: it needs {points(cost)} MP and has {points(left)} left (rule 6). "
+            + (advice if legs else "As its whole move it could (rule 6.1).")
+        )
+
+
+def _check_box(g: Game, group: Sequence[Piece], box: Place) -> None:
+    side = group[0].side
+    if side is BRITISH and box == g.board.special.entry_box:
+        raise Illegal(f"{box} is Italian territory, closed to the British (rule 6.2).")
+    if g.holds(side.enemy, box):
+        if g.state.activation and g.activation.free:
+            raise Illegal(f"Unsupplied pieces cannot enter {box} while the enemy holds it (rule 8.4.1).")
+        if not any(piece.fights and not piece.is_native for piece in (*group, *g.at(box, side))):
+            raise Illegal(f"The enemy holds {box}, so a combat unit that can attack must lead the way (rule 6.2.1).")
+
+
+def reach(g: Game, group: Sequence[Piece], walked: Sequence[Leg] = ()) -> dict[Place, tuple[Place, ...]]:
+    """The cheapest path to each place that the group can get to, stacking apart. None leads through the bypass."""
+    side, start = group[0].side, group[0].place
+    enemy, zones = g.forces[side.enemy].stacks, zoc.field(g, side)
+    speeds = list({(id(pace.steps), *pace[1:]): pace for pace in paces(g, group)}.values())
+    guns = any(pace.gun for pace in speeds)
+    found: dict[Place, tuple[Place, ...]] = {}
+    # Members pay different prices, so a dearer path may be the only one that all can afford further on.
+    spent_at: dict[Place, list[tuple[int, ...]]] = {}
+    frontier: list[tuple[int, tuple[Place, ...], tuple[int, ...]]] = [(0, (), tuple(p.spent(walked) for p in speeds))]
+    while frontier:
+        _, path, spent = heapq.heappop(frontier)
+        here = path[-1] if path else start
+        known = spent_at.setdefault(here, [])
+        if any(all(map(int.__le__, other, spent)) for other in known):
+            continue
+        known.append(spent)
+        found.setdefault(here, path)
+        pinned = zones.get(here) is Zoc.HARD
+        if (path or walked) and (pinned or is_bypass(g, group, here)):
+            continue
+        for place in g.board.neighbours[here]:
+            entering = zones.get(place, Zoc.NONE)
+            if place in enemy or (pinned and entering is Zoc.HARD):
+                continue
+            step = leg(g, group, here, place) if guns and entering else Leg(here, place, entering, False)
+            after = []
+            for pace, used in zip(speeds, spent, strict=True):
+                cost = pace.cost(step)
+                if cost is None or (used + cost > pace.allowance and (path or walked)):
+                    break
+                after.append(used + cost)
+            else:
+                if all(used <= pace.allowance for pace, used in zip(speeds, after, strict=True)):
+                    heapq.heappush(frontier, (sum(after), (*path, place), tuple(after)))
+                else:
+                    found.setdefault(place, (place,))
+    if not walked:
+        found |= {
+            place: (place,) for place in g.board.links.get(start, ()) if place not in enemy or g.board.is_box(place)
+        }
+    del found[start]
+    return found

@@ -1,0 +1,149 @@
+"""The map as a view block: the board, and the counters that one side can see on it."""
+
+from collections.abc import Iterator
+from itertools import cycle
+from typing import Literal
+
+from pbem.engine import blocks
+from pbem.games.somaliland.board import Board as RulesBoard
+from pbem.games.somaliland.board import Place
+from pbem.games.somaliland.bombardment import PORT_STATES
+from pbem.games.somaliland.components import Components
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Kind, Mode, Side, Size
+from pbem.games.somaliland.fog import ZOC_NAMES
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.names import by_rank
+from pbem.games.somaliland.state import Piece, Stack
+from pbem.games.somaliland.wording import condition, factors
+
+_TERRAIN = (
+    blocks.Terrain("clear", "Clear", "#efe4c4"),
+    blocks.Terrain("hill", "Hill", "#d9bc85", "hills"),
+    blocks.Terrain("mountain", "Mountain", "#ab8759", "peaks"),
+    blocks.Terrain("coast", "Coast", "#efe4c4", "shore"),
+    blocks.Terrain("sea", "Sea", "#a5c9de", "water"),
+)
+_COLOURS: dict[str, str] = {ITALIAN: "#9db884", BRITISH: "#e3c88f"}
+_BANDS = ("#c0392b", "#2f6fb5", "#e8b90c", "#7d3c98", "#e67e22", "#17a5a5")
+_SIZES = {Size.BATTALION: "II", Size.COMPANY: "I", Size.BATTERY: "I", Size.NONE: ""}
+_FACE_DOWN = blocks.Counter("", "unknown", description="A face-down British unit")
+
+_Feature = Literal["village", "pass", "entry", "port", "hazard"]
+
+
+def board_of(components: Components) -> blocks.Board:
+    board = components.board
+    cells = tuple(
+        blocks.Cell(place, int(place[:2]), int(place[2:]), ground.terrain, ground.name, tuple(_features(board, place)))
+        for place in board.hexes
+        for ground in [board.ground[place]]
+    )
+    links = sorted({tuple(sorted((one, other))) for one, others in board.links.items() for other in others})
+    routes = (
+        *(blocks.Route("path", route.hexes) for route in board.data.paths),
+        *(blocks.Route("road", route.hexes) for route in board.data.roads),
+        *(blocks.Route("link", link) for link in links),
+    )
+    boxes = tuple(blocks.Box(box, _box_note(board, box)) for box in reversed(board.boxes))
+    return blocks.Board(board.data.grid.shifted_down, _TERRAIN, cells, routes, boxes, _COLOURS)
+
+
+def _box_note(board: RulesBoard, box: Place) -> str:
+    return "Italian entry" if box == board.special.entry_box else "village" if box in board.villages else ""
+
+
+def _features(board: RulesBoard, place: Place) -> Iterator[_Feature]:
+    special, features = board.special, board.ground[place].features
+    if "village" in features:
+        yield "village"
+    if place in special.entry_hexes or place == special.coastal_column_hex:
+        yield "entry"
+    elif "pass" in features:
+        yield "pass"
+    if place == special.port:
+        yield "port"
+    if place == special.bypass_hex:
+        yield "hazard"
+
+
+def hex_map(g: Game, board: blocks.Board) -> blocks.HexMap:
+    bands = dict(zip(g.components.brigades, cycle(_BANDS)))
+    stacks = []
+    for side in Side:
+        force = g.forces[side]
+        stacks += [_stack(place, side, force.stacks[place], bands) for place in sorted(force.stacks)]
+        for place in sorted({ship.place for ship in force.ships}):
+            ships = tuple(_counter(ship, bands) for ship in force.ships if ship.place == place)
+            stacks.append(blocks.Stack(place, side, ships, afloat=True))
+    return blocks.HexMap("Map", board, tuple(stacks), tuple(_markers(g)))
+
+
+def _stack(place: Place, side: Side, stack: Stack, bands: dict[str, str]) -> blocks.Stack:
+    pieces = sorted(by_rank(stack.pieces), key=lambda piece: (piece.id != stack.top, not piece.is_hq))
+    counters = (*[_FACE_DOWN] * stack.blank, *(_counter(piece, bands) for piece in pieces))
+    return blocks.Stack(place, side, counters, stack.unseen, note=ZOC_NAMES[stack.zoc])
+
+
+def _counter(piece: Piece, bands: dict[str, str]) -> blocks.Counter:
+    counter = piece.counter
+    badges = [f"{hits} {kind}" for hits, kind in ((piece.ch, "CH"), (piece.bh, "BH")) if hits]
+    badges += ["hit"] * (piece.is_ship and not counter.damaged) + ["down"] * piece.face_down
+    state = factors(piece) + condition(piece) + ["face down"] * piece.face_down
+    return blocks.Counter(
+        counter.id,
+        _symbol(piece),
+        _values(piece),
+        _SIZES[counter.size],
+        bands.get(counter.brigade, ""),
+        tuple(badges),
+        piece.spent,
+        piece.oos,
+        f"{counter.name}: {', '.join(state)}",
+    )
+
+
+def _values(piece: Piece) -> str:
+    """Strength (with * for natives), +support or [bombardment]; then movement."""
+    counter = piece.counter
+    if piece.is_hq:
+        return str(counter.range)
+    figure = (
+        (f"{piece.strength}{'*' * piece.is_native}" if piece.fights else "")
+        + (f"+{counter.support}" if counter.support else "")
+        + (f"[{counter.bombard}]" if counter.bombard else "")
+    ) or ("AA" if counter.aa else "AT")
+    return f"{figure}-{counter.mp}" if counter.mp else figure
+
+
+def _symbol(piece: Piece) -> blocks.Symbol:
+    counter = piece.counter
+    match counter.kind:
+        case Kind.HQ:
+            return "hq"
+        case Kind.SHIP:
+            return "ship"
+        case Kind.ARMOUR:
+            return "armour"
+        case Kind.ARTILLERY:
+            return "artillery" if counter.bombard else "anti-air" if counter.aa else "anti-tank"
+        case Kind.NATIVE | Kind.DUBAT:
+            return "irregular"
+    if counter.support:
+        return "machine-gun"
+    return "motorised" if counter.move is Mode.MOTORISED else "mounted" if counter.move is Mode.CAMEL else "infantry"
+
+
+def _markers(g: Game) -> Iterator[blocks.Marker]:
+    tracks = g.tracks
+    for place, side in sorted(tracks.control.items()):
+        if side is ITALIAN and place != g.board.special.entry_box:
+            yield blocks.Marker(place, "control", "Italian control", side=side)
+    for fort in sorted(g.forces[BRITISH].forts, key=lambda fort: fort.place):
+        value = str(fort.counter.fort) if fort.id or not fort.face_down else "?"
+        description = f"Fort of {value}" if value != "?" else "Fort"
+        yield blocks.Marker(fort.place, "fort", description + ", face down" * fort.face_down, value, BRITISH)
+    if tracks.port_damage:
+        state = PORT_STATES[tracks.port_damage]
+        yield blocks.Marker(g.board.berbera, "damage", f"Port {state}", state)
+    if combat := g.state.combat:
+        yield blocks.Marker(combat.place, "battle", f"Under {combat.side.adjective} attack", side=combat.side)

@@ -1,0 +1,104 @@
+"""Somaliland 1940 behind the game contract."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pbem.engine import blocks
+from pbem.engine.blocks import Block, Notes
+from pbem.engine.contract import UMPIRE, Json, Offer, Prompt, Result, Rules, Table, View
+from pbem.engine.errors import OutOfTurn
+from pbem.engine.orders import Order, Question
+from pbem.games.somaliland import fog, offers, picture, questions, reference, sequence, setup, victory, view
+from pbem.games.somaliland.components import Components
+from pbem.games.somaliland.counters import Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.state import State
+
+_STANDING_ORDERS = Notes(
+    "Before you join",
+    (
+        "By mail every question costs a day, so the standing orders below answer the routine ones for you from the "
+        'start. They are private, and you can change them at any time with "set".',
+        'To be asked everything instead, send "set all ask" once the game has begun.',
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a view knows, for questions and the computer opponent."""
+
+    game: Game
+    side: Side | None
+
+
+class Somaliland(Rules[State]):
+    state_type = State
+
+    def __init__(self, revision: int, options: Json, data: Json) -> None:
+        self.components = Components(options, data)
+        self.grammar = self.components.vocabulary.grammar
+        self.seats = {side.value: side.value for side in Side}
+
+    def start(self, table: Table) -> State:
+        state = setup.empty_table(self.components)
+        sequence.start(Game(self.components, state, table))
+        return state
+
+    def due(self, state: State) -> Sequence[Prompt]:
+        if not state.steps:
+            return ()
+        g = Game(self.components, state)
+        question = sequence.QUESTIONS[g.step.stage]
+        return (Prompt(g.step.side.value, question.prompt(g, g.step.side), question.public),)
+
+    def offers(self, state: State, seat: str) -> Sequence[Offer]:
+        side = Side(seat)
+        return offers.offers(fog.knowledge(Game(self.components, state), side), side)
+
+    def expand(self, state: State, seat: str, order: Order) -> Sequence[Order]:
+        return sequence.expand(Game(self.components, state), Side(seat), order)
+
+    def apply(self, state: State, seat: str, order: Order, table: Table) -> None:
+        sequence.play(Game(self.components, state, table), Side(seat), order)
+
+    def view(self, state: State, side: str | None) -> View:
+        viewer = None if side in (None, UMPIRE) else Side(side)
+        whole = Game(self.components, state)
+        g = whole if side == UMPIRE else fog.knowledge(whole, viewer)
+        own: list[Block] = []
+        if viewer:
+            own = [view.roster(g, viewer), *view.sightings(g, viewer), view.standing_orders(g, viewer)]
+        elif side == UMPIRE:
+            own = [view.roster(g, each) for each in Side]
+        shown = (picture.hex_map(g, self._board), view.tracks(g, viewer), *own)
+        return View((*shown, *view.scoring(g), *view.comings_and_goings(g), *self._charts), Facts(g, viewer))
+
+    def answer(self, view: View, question: Question) -> Sequence[Block]:
+        facts: Facts = view.facts
+        if facts.side is None:
+            raise OutOfTurn("The game is over, and the map now shows everything.")
+        return questions.answer(facts.game, facts.side, question)
+
+    def briefing(self, side: str) -> Sequence[Block]:
+        g = Game(self.components, setup.empty_table(self.components))
+        defaults = view.standing_orders(g, Side(side))
+        return (_STANDING_ORDERS, blocks.Grid(defaults.title, defaults.columns, defaults.rows))
+
+    def scores(self, state: State) -> dict[str, int]:
+        return {side.value: state.forces[side].score for side in Side}
+
+    def result(self, state: State) -> Result | None:
+        if state.tracks.ending is None:
+            return None
+        winner = victory.winner(state)
+        return Result(winner.value if winner else None)
+
+    @cached_property
+    def _board(self) -> blocks.Board:
+        return picture.board_of(self.components)
+
+    @cached_property
+    def _charts(self) -> tuple[Block, ...]:
+        return reference.charts(self.components.charts)

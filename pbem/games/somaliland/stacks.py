@@ -1,0 +1,88 @@
+"""Section 7.1: putting pieces on stacks and taking them off, and which one lies on top."""
+
+from collections.abc import Iterable, Sequence
+
+from pbem.engine.errors import Illegal
+from pbem.games.somaliland import orders, standing, zoc
+from pbem.games.somaliland.board import Place
+from pbem.games.somaliland.counters import Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.names import by_rank, expect_on_map, find_one
+from pbem.games.somaliland.state import Piece, Stack
+
+
+def shift(g: Game, pieces: Sequence[Piece], place: Place) -> None:
+    """Puts one side's land pieces in a place, from wherever they were. It has no other effect on the game."""
+    side = pieces[0].side
+    lift(g, pieces)
+    stack = g.forces[side].stacks.setdefault(place, Stack([]))
+    for piece in pieces:
+        piece.place = place
+        piece.raised = piece.raised and not stack.pieces
+    stack.pieces += by_rank(pieces)
+    restack(g, side, place)
+
+
+def lift(g: Game, pieces: Iterable[Piece]) -> None:
+    """Takes land pieces off the map, or out of those waiting."""
+    left: dict[Place, Side] = {}
+    for piece in pieces:
+        force = g.forces[piece.side]
+        if piece.place:
+            force.stacks[piece.place].pieces.remove(piece)
+            left[piece.place] = piece.side
+            piece.place = ""
+        elif piece in force.waiting:
+            force.waiting.remove(piece)
+    for place, side in left.items():
+        restack(g, side, place)
+
+
+def send_away(g: Game, pieces: Sequence[Piece]) -> None:
+    """Takes pieces off the map until they are placed again."""
+    lift(g, pieces)
+    g.forces[pieces[0].side].waiting += pieces
+
+
+def restack(g: Game, side: Side, place: Place) -> None:
+    stacks = g.forces[side].stacks
+    stack = stacks[place]
+    if not stack.pieces:
+        del stacks[place]
+        return
+    top = top_of(g, stack.pieces)
+    stack.top = top.id if top else ""
+    stack.zoc = zoc.projected(stack.pieces)
+
+
+def restack_all(g: Game, side: Side) -> None:
+    for place in g.forces[side].stacks:
+        restack(g, side, place)
+
+
+def top_of(g: Game, pieces: Sequence[Piece]) -> Piece | None:
+    """R44: the owner's choice, or else the eligible unit that has been there longest."""
+    eligible = _may_show(pieces)
+    if len(eligible) < 2:
+        return eligible[0] if eligible else None
+    first = eligible[0]
+    preferred = standing.instruction(g, first.side, "top", first.place, pieces).arguments
+    wanted = [piece for unit in preferred for piece in eligible if piece.id == unit]
+    return next((piece for piece in eligible if piece.raised), wanted[0] if wanted else first)
+
+
+def choose_top(g: Game, side: Side, order: orders.Top) -> None:
+    piece = find_one(g, side, order.unit)
+    expect_on_map([piece])
+    pieces = g.at(piece.place, side)
+    if piece not in _may_show(pieces):
+        raise Illegal(f"{piece.name} cannot lie on top: a stack shows a combat unit if it has one (rule 7.1).")
+    g.accept()
+    for other in pieces:
+        other.raised = other is piece
+    restack(g, side, piece.place)
+    g.tell(f"{piece.name} now lies on top in {piece.place}.", piece.place, to=side)
+
+
+def _may_show(pieces: Sequence[Piece]) -> list[Piece]:
+    return [piece for piece in pieces if piece.fights] or [piece for piece in pieces if piece.is_ground]

@@ -1,0 +1,282 @@
+"""Everything that changes during a game, as plain data."""
+
+from collections.abc import Iterator
+from enum import IntEnum, StrEnum
+
+from msgspec import Struct
+
+from pbem.games.somaliland.board import Place
+from pbem.games.somaliland.counters import BRITISH, Counter, Kind, Side, Size
+
+THIRDS = 3
+"""Operation points are counted in thirds (R21)."""
+
+
+class Zoc(IntEnum):
+    NONE = 0
+    SOFT = 1
+    HARD = 2
+
+
+class Piece(Struct, array_like=True, eq=False):
+    counter: Counter
+    side: Side
+    place: Place = ""
+    column: str = ""
+    ch: int = 0
+    bh: int = 0
+    spent: bool = False
+    moved: bool = False
+    oos: bool = False
+    face_down: bool = False
+    raised: bool = False
+    """Its owner chose it for the top of its stack."""
+
+    @property
+    def id(self) -> str:
+        return self.counter.id
+
+    @property
+    def name(self) -> str:
+        return self.counter.name if self.counter.kind in (Kind.HQ, Kind.SHIP) else self.counter.id
+
+    @property
+    def strength(self) -> int:
+        return self.counter.combat - self.ch
+
+    @property
+    def fights(self) -> bool:
+        """A combat unit: anything with a combat factor (R6)."""
+        return self.counter.combat > 0
+
+    @property
+    def is_hq(self) -> bool:
+        return self.counter.kind is Kind.HQ
+
+    @property
+    def is_ship(self) -> bool:
+        return self.counter.kind is Kind.SHIP
+
+    @property
+    def is_fort(self) -> bool:
+        return self.counter.kind is Kind.FORT
+
+    @property
+    def is_ground(self) -> bool:
+        return self.counter.kind not in _NOT_GROUND
+
+    @property
+    def is_native(self) -> bool:
+        return bool(self.counter.native)
+
+    @property
+    def is_battalion(self) -> bool:
+        return self.counter.size is Size.BATTALION
+
+
+_NOT_GROUND = frozenset((Kind.HQ, Kind.SHIP, Kind.FORT))
+
+
+class Stack(Struct, array_like=True):
+    """One side's land pieces in one place, longest there first."""
+
+    pieces: list[Piece]
+    top: str = ""
+    zoc: Zoc = Zoc.NONE
+    unseen: bool = False
+    """In what the enemy knows: something lies beneath the top, and is not in `pieces`."""
+    blank: bool = False
+    """In what the enemy knows: the top is face down, and is not in `pieces`."""
+
+
+class Sighting(Struct, array_like=True):
+    turn: int
+    source: str
+    seen: str
+    strength: int
+
+
+class Force(Struct):
+    """What belongs to one side."""
+
+    arp: int
+    arp_used: int
+    air_losses: int
+    vp: dict[str, int]
+    """Points gained and spent, by cause."""
+    stacks: dict[Place, Stack] = {}
+    ships: list[Piece] = []
+    forts: list[Piece] = []
+    waiting: list[Piece] = []
+    """Off the map: not yet placed, or on the march between columns."""
+    splits: dict[str, list[str]] = {}
+    cut_off: dict[str, str] = {}
+    """Why each unsupplied piece failed to trace."""
+    sightings: dict[Place, Sighting] = {}
+    standing: dict[str, tuple[str, ...]] = {}
+    queued: list[str] = []
+    conqueror: str = ""
+    """The column that took Dobo."""
+
+    @property
+    def score(self) -> int:
+        return sum(self.vp.values())
+
+    def land(self) -> Iterator[Piece]:
+        for stack in self.stacks.values():
+            yield from stack.pieces
+
+    def pieces(self) -> list[Piece]:
+        return [*self.land(), *self.ships, *self.forts, *self.waiting]
+
+
+class Coastal(StrEnum):
+    """How far the coastal column has got (6.4.2)."""
+
+    UNTHOUGHT = "unthought"
+    DUE = "due"
+    FORMED = "formed"
+    MARCHING = "marching"
+    LANDED = "landed"
+    NEVER = "never"
+
+
+class Ending(StrEnum):
+    SURRENDER = "surrender"
+    ENTRY = "entry"
+    TIME = "time"
+
+
+class Tracks(Struct):
+    """What both players can see on the table (R46)."""
+
+    turn: int
+    sp: int
+    churchill: int
+    materiel: int
+    control: dict[Place, Side]
+    leaders: dict[str, str]
+    """The HQ that commands each column."""
+    entries: dict[str, Place] = {}
+    """Where each column came onto the map."""
+    phase: str = "set-up"
+    activations: int = 0
+    idle_activations: int = 0
+    taken: list[Place] = []
+    """The villages that have already cost Churchill some will."""
+    arrived: list[str] = []
+    eliminated: list[str] = []
+    evacuated: list[str] = []
+    known_splits: list[str] = []
+    heavy_guns_turn: int = 0
+    transfer_brigade: str = ""
+    transfer_turn: int = 0
+    coastal: Coastal = Coastal.UNTHOUGHT
+    coastal_turn: int = 0
+    """When it was formed; once launched, when it lands."""
+    reconnoitred: bool = False
+    raided: bool = False
+    raid_scored: bool = False
+    airfields_abandoned: bool = False
+    port_damage: int = 0
+    evacuation_turn: int = 0
+    berbera_entered: bool = False
+    ending: Ending | None = None
+
+
+class Leg(Struct, array_like=True, frozen=True):
+    """One step of a move, as things stood when it was taken."""
+
+    origin: Place
+    place: Place
+    zoc: Zoc
+    among_friends: bool
+
+
+class March(Struct):
+    """A move that natives interrupted, and that may go on (R65)."""
+
+    pieces: list[str]
+    legs: list[Leg]
+    ahead: list[Place]
+
+
+class Activation(Struct):
+    """One side's segment of phase B, or its free moves in C1."""
+
+    side: Side
+    hq: str = ""
+    op: int = 0
+    thirds: int = 0
+    """What is left of the OP."""
+    free: bool = False
+    busy: bool = False
+    fighting: bool = False
+    paid: list[str] = []
+    finished: list[str] = []
+    """Pieces that can do no more in this activation."""
+    attackers: list[str] = []
+    attacked: list[Place] = []
+    fugitives: list[str] = []
+    tested: list[str] = []
+    duties: list[Place] = []
+    entrants: dict[str, Place] = {}
+    """Pieces in an enemy-held box, with where they came from."""
+    scouted: list[Place] = []
+    march: March | None = None
+
+
+class Combat(Struct):
+    side: Side
+    place: Place
+    attackers: list[str]
+    origins: list[Place]
+    attacker_hits: int = 0
+    defender_hits: int = 0
+    defenders: list[str] = []
+    """The combat units that can take the defender's hits."""
+
+
+class Stage(StrEnum):
+    SETUP = "setup"
+    TURN = "turn"
+    ADMIN = "admin"
+    ARRIVALS = "arrivals"
+    CHURCHILL = "churchill"
+    SUPPLY = "supply"
+    CHOOSE_HQ = "choose-hq"
+    BRITISH_OP = "british-op"
+    ACTIONS = "actions"
+    CONTACT = "contact"
+    FIRE = "fire"
+    RESOLVE = "resolve"
+    DEFEND = "defend"
+    LOSSES = "losses"
+    ADVANCE = "advance"
+    END_COMBAT = "end-combat"
+    END_ACTIVATION = "end-activation"
+    COASTAL = "coastal"
+    BERBERA = "berbera"
+    ATTRITION = "attrition"
+    OOS_MOVES = "oos-moves"
+    EVACUATION = "evacuation"
+    EMBARK = "embark"
+    END_TURN = "end-turn"
+
+
+class Step(Struct, array_like=True):
+    stage: Stage
+    side: Side = BRITISH
+    asked: bool = False
+    """Whether the game has stopped here for the side's answer."""
+    committed: bool = False
+    """In the Italian phase A, that A3 has begun. In C2, that evacuation is declared on `done`."""
+
+
+class State(Struct):
+    tracks: Tracks
+    forces: dict[Side, Force]
+    steps: list[Step]
+    """What is still to happen, the next step last."""
+    activation: Activation | None = None
+    combat: Combat | None = None

@@ -1,0 +1,159 @@
+"""Sections 8.1 to 8.3: supply lines."""
+
+from collections.abc import Collection
+
+from pbem.games.somaliland import command, fog, stacks
+from pbem.games.somaliland.board import MP, Place, cheapest
+from pbem.games.somaliland.components import COASTAL
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Mode, Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.names import by_rank
+from pbem.games.somaliland.natives import ZEILA
+from pbem.games.somaliland.state import Coastal, Piece
+
+REACH = 5
+"""MP from a unit to its HQ, entry hex or road."""
+
+
+class Lines:
+    """One side's supply lines as the map stands."""
+
+    def __init__(self, g: Game, side: Side) -> None:
+        self._g = g
+        self._side = side
+        self.blocked = _blocked(g, side)
+        self._boxes = _supplied_boxes(g, side)
+        self._reaches: dict[tuple[Place, Mode, int], Collection[Place]] = {}
+        self._networks: dict[tuple[tuple[Place, ...], Place], Collection[Place]] = {}
+
+    def fault(self, piece: Piece, at: Place = "") -> str | None:
+        """Why the piece, where it stands or `at` another place, cannot trace. R52 (!): all but natives must."""
+        place = at or piece.place
+        if piece.is_native:
+            return None
+        if self._side is BRITISH:
+            return self._british_fault(place)
+        if command.awaits_launch(self._g, piece) or place == self._g.board.special.entry_box:
+            return None
+        return self._hq_fault(piece, place) if piece.is_hq else self._italian_fault(piece, place)
+
+    def _british_fault(self, place: Place) -> str | None:
+        """8.2, R58, R59 (!)."""
+        if self._g.board.is_box(place):
+            return None if place in self._boxes else "Zeila is lost (rule 8.2)"
+        if self._traces(place, Mode.MOTORISED, REACH, self._network(self._sources(()), place)):
+            return None
+        return f"it is not within {REACH} motorised MP of an open road or path to Berbera or Zeila (rule 8.2)"
+
+    def _hq_fault(self, hq: Piece, place: Place) -> str | None:
+        """8.1, R56, R57, R59 (!)."""
+        if self._g.board.is_box(place):
+            return None if place in self._boxes else "no chain of Italian boxes links it to Agin (rule 8.1.2)"
+        columns = [column for column, leader in self._g.tracks.leaders.items() if leader == hq.id]
+        if self._traces(place, hq.counter.move, hq.counter.range, self._network(self._sources(columns), place)):
+            return None
+        return f"it is not within {hq.counter.range} MP of an entry hex, or of an open road or path to one (rule 8.1)"
+
+    def _italian_fault(self, unit: Piece, place: Place) -> str | None:
+        """8.1, 8.1.1, 8.1.2, R108."""
+        g = self._g
+        sources = self._sources([unit.column])
+        own_mode = unit.counter.move
+        if self._traces(
+            place, own_mode, REACH, self._network(sources, place) if command.is_heavy_gun(g, unit) else sources
+        ):
+            return None
+        hq = command.hq_of(g, unit)
+        if hq is None:
+            return "it has no HQ, and no entry hex is near (rule 8.1)"
+        if self.fault(hq):
+            return f"{hq.name} is itself out of supply, and no entry hex is near (rule 8.1)"
+        if self._traces(place, hq.counter.move, REACH, [hq.place]):
+            return None
+        if g.board.is_box(place):
+            return f"{hq.name} is not in {place} (rule 8.1.2)"
+        return f"it has no open line of {REACH} {hq.counter.move} MP to {hq.name}, and no entry hex is near (rule 8.1)"
+
+    def _sources(self, columns: Collection[str]) -> tuple[Place, ...]:
+        """The hexes where lines may end. R116: the coastal column has one of its own once it has landed."""
+        g = self._g
+        return tuple(
+            source.at
+            for source in g.board.data.supply.get(self._side, ())
+            if not g.board.is_box(source.at)
+            and (not source.column or (source.column in columns and _has_landed(g, source.column)))
+            and (not source.while_holding or self._holds(source.while_holding, by_chain=not source.column))
+        )
+
+    def _holds(self, box: Place, by_chain: bool) -> bool:
+        return box in self._boxes if by_chain else self._g.tracks.control.get(box) is self._side
+
+    def _network(self, sources: tuple[Place, ...], own: Place) -> Collection[Place]:
+        """The sources, and the roads and paths that lead to them. R55: the tracer's own hex never blocks."""
+        key = (sources, own if own in self.blocked else "")
+        if key not in self._networks:
+            routes, blocked = self._g.board.routes, self.blocked - {own}
+            self._networks[key] = cheapest(
+                (source for source in sources if source not in blocked),
+                lambda here: ((onward, 0) for onward in routes.get(here, ()) if onward not in blocked),
+            )
+        return self._networks[key]
+
+    def _traces(self, start: Place, mode: Mode, allowance: int, goals: Collection[Place]) -> bool:
+        """8.3.1, R54: as if walking there, with no charge for ZoC."""
+        if start in goals:
+            return True
+        key = (start, mode, allowance)
+        if key not in self._reaches:
+            steps, blocked = self._g.board.steps(mode), self.blocked
+            self._reaches[key] = cheapest(
+                [start], lambda here: (step for step in steps[here].items() if step[0] not in blocked), allowance * MP
+            )
+        return any(place in goals for place in self._reaches[key])
+
+
+def _has_landed(g: Game, column: str) -> bool:
+    return column != COASTAL or g.tracks.coastal is Coastal.LANDED
+
+
+def _blocked(g: Game, side: Side) -> frozenset[Place]:
+    """8.3.1, R55: enemy pieces, and their ZoC wherever no friendly ground unit stands."""
+    blocked = set()
+    for place, stack in g.forces[side.enemy].stacks.items():
+        present, projects = True, bool(stack.zoc)
+        if g.components.weak_raiders and not (stack.unseen or stack.blank):
+            regulars = [piece for piece in stack.pieces if not piece.is_native]
+            present, projects = bool(regulars), any(piece.fights and not piece.oos for piece in regulars)
+        if present:
+            blocked.add(place)
+        if projects:
+            blocked.update(hex_ for hex_ in g.board.neighbours[place] if not g.garrisons(side, hex_))
+    return frozenset(blocked)
+
+
+def _supplied_boxes(g: Game, side: Side) -> Collection[Place]:
+    board, control = g.board, g.tracks.control
+    if side is BRITISH:
+        return board.boxes if control.get(ZEILA) is BRITISH else ()
+    return cheapest(
+        [board.special.entry_box],
+        lambda box: ((link, 0) for link in board.links.get(box, ()) if board.is_box(link) and control[link] is ITALIAN),
+    )
+
+
+def check(g: Game, side: Side) -> None:
+    """A5, R53: both sides at once. The marks then stand until the next A5."""
+    faults = {}
+    for each in Side:
+        lines = Lines(g, each)
+        faults[each] = {piece.id: fault for piece in g.forces[each].land() if (fault := lines.fault(piece))}
+    for each in Side:
+        force = g.forces[each]
+        force.cut_off = faults[each]
+        pieces = by_rank(force.land())
+        restored = [piece for piece in pieces if piece.oos and piece.id not in force.cut_off]
+        for piece in pieces:
+            piece.oos = piece.id in force.cut_off
+        stacks.restack_all(g, each)
+        fog.tell_of(g, restored, "back in supply")
+        fog.tell_of(g, [piece for piece in pieces if piece.oos], "out of supply")

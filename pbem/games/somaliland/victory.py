@@ -1,0 +1,50 @@
+"""Sections 14.2.2 and 15: the three ways to end, and the final score."""
+
+from pbem.games.somaliland import losses
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.state import Ending, State, Zoc
+from pbem.games.somaliland.zoc import projected
+
+_ANNOUNCEMENTS = {
+    Ending.SURRENDER: "Berbera surrenders",
+    Ending.ENTRY: "The Italians have entered Berbera",
+    Ending.TIME: "The last turn is over",
+}
+
+
+def berbera_surrenders(g: Game) -> bool:
+    """14.2.2, R122 (!): a garrison cancels the ZoC."""
+    berbera = g.board.berbera
+    return not g.garrisons(BRITISH, berbera) and any(
+        projected(g.at(place, ITALIAN)) is Zoc.HARD for place in (berbera, *g.board.neighbours[berbera])
+    )
+
+
+def check_berbera(g: Game, side: Side) -> None:
+    """R123: after every activation, C1 and C2. Surrender comes first."""
+    if berbera_surrenders(g):
+        finish(g, Ending.SURRENDER)
+    elif g.tracks.berbera_entered:
+        finish(g, Ending.ENTRY)
+
+
+def finish(g: Game, ending: Ending) -> None:
+    """R128 (!): the bonuses apply however the game ended."""
+    tracks = g.tracks
+    tracks.ending = ending
+    g.state.steps.clear()
+    g.headline(_ANNOUNCEMENTS[ending])
+    if ending is Ending.SURRENDER:
+        losses.eliminate(g, g.forces[BRITISH].land(), "taken prisoner")
+    g.score(ITALIAN, g.components.turns - tracks.turn, "turns not played")
+    g.score(ITALIAN, tracks.materiel, "materiel not destroyed")
+    side = winner(g.state)
+    score = ", ".join(f"{each.nation} {g.forces[each].score}" for each in Side)
+    g.tell(f"Final score: {score}. {f'{side.nation} wins' if side else 'The game is drawn'}.")
+
+
+def winner(state: State) -> Side | None:
+    """R129."""
+    lead = state.forces[ITALIAN].score - state.forces[BRITISH].score
+    return ITALIAN if lead > 0 else BRITISH if lead < 0 else None

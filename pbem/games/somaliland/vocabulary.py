@@ -1,0 +1,55 @@
+"""Which words are units and which are places, and how the log spells them."""
+
+import re
+from collections.abc import Iterable
+
+from pbem.engine.grammar import Grammar
+from pbem.games.somaliland import orders
+from pbem.games.somaliland.board import Board, Place
+from pbem.games.somaliland.counters import Counter, Kind
+
+
+def key(name: str) -> str:
+    """A name without its case and punctuation."""
+    return name.lower() if name.isalnum() else re.sub(r"[\W_]", "", name.lower())
+
+
+class Vocabulary:
+    def __init__(self, board: Board, counters: Iterable[Counter], brigades: Iterable[str]) -> None:
+        self.counters = {key(name): counter for counter in counters for name in (counter.id, *counter.aliases)}
+        self.brigades = {key(brigade): brigade for brigade in brigades}
+        self._places = {place: place for place in board.hexes}
+        for place, ground in board.ground.items():
+            if ground.name:
+                self._places |= {key(ground.name): place, key(ground.name.removesuffix(" Pass")): place}
+        names = dict.fromkeys((orders.UNIT, orders.UNITS, orders.HQ, orders.BRIGADE), self.unit)
+        places = dict.fromkeys((orders.PLACE, orders.PLACES), self.place)
+        self.grammar = Grammar(orders.ORDERS, {**names, **places, orders.TARGET: self._target})
+
+    def counter(self, name: str) -> Counter | None:
+        """The counter with exactly this id or alias."""
+        return self.counters.get(key(name))
+
+    def place(self, word: str) -> Place | None:
+        name = key(word)
+        # Two numbers in a row are not a hex, whatever they spell.
+        return None if name.isdigit() and name != word else self._places.get(name)
+
+    def unit(self, word: str) -> str | None:
+        """Any word that could name a unit. Which unit a prefix means depends on the position."""
+        group, at, where = word.partition("@")
+        name = key(group)
+        if at:
+            place = None if " " in word else self.place(where)
+            return f"{self.brigades.get(name, name)}@{place}" if place and name else None
+        if name in self.counters:
+            return self.counters[name].spelling
+        if " " in word or not name or word.isdigit() or name in self._places:
+            return None
+        return self.brigades.get(name) or (word if len(word) <= 40 else None)
+
+    def _target(self, word: str) -> str | None:
+        if word in (orders.PORT, orders.AIRFIELDS):
+            return word
+        counter = self.counter(word)
+        return counter.spelling if counter and counter.kind is Kind.SHIP else self.place(word)

@@ -1,0 +1,44 @@
+"""Section 5: zones of control."""
+
+from collections.abc import Iterable
+
+from pbem.games.somaliland.board import Place
+from pbem.games.somaliland.counters import Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.state import Piece, Zoc
+
+
+def projected(pieces: Iterable[Piece]) -> Zoc:
+    """5.1, 8.3, R26: a supplied battalion has a hard ZoC, and any other combat unit a soft one."""
+    zoc = Zoc.NONE
+    for piece in pieces:
+        if piece.fights:
+            if piece.is_battalion and not piece.oos and not piece.is_native:
+                return Zoc.HARD
+            zoc = Zoc.SOFT
+    return zoc
+
+
+def against(g: Game, side: Side, place: Place) -> Zoc:
+    """The enemy ZoC in a place. R25 (!): friends do not cancel it for movement, replacements or placement."""
+    enemy = g.forces[side.enemy].stacks
+    zoc = Zoc.NONE
+    for neighbour in g.board.neighbours[place]:
+        if neighbour in enemy and enemy[neighbour].zoc > zoc:
+            zoc = enemy[neighbour].zoc
+    return zoc
+
+
+def uncancelled(g: Game, side: Side, place: Place) -> Zoc:
+    """R25 (!): for supply, encirclement and retreat, a friendly ground unit in the hex cancels it."""
+    return Zoc.NONE if g.garrisons(side, place) else against(g, side, place)
+
+
+def field(g: Game, side: Side) -> dict[Place, Zoc]:
+    """`against` for every hex that has any, for searches that ask often."""
+    zones: dict[Place, Zoc] = {}
+    for place, stack in g.forces[side.enemy].stacks.items():
+        for neighbour in g.board.neighbours[place]:
+            if stack.zoc > zones.get(neighbour, 0):
+                zones[neighbour] = stack.zoc
+    return zones
