@@ -2,24 +2,24 @@
 
 import secrets
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from pbem.engine.contract import Module
 from pbem.engine.match import Match
-from pbem.engine.outlook import Outlook
 from pbem.host.chat import chat_of
 from pbem.host.errors import Unavailable
+from pbem.host.notices import ENDED as ENDED
+from pbem.host.notices import INVITATION as INVITATION
+from pbem.host.notices import TURN as TURN
+from pbem.host.notices import Notice as Notice
 from pbem.host.rebuild import LiveGame
-from pbem.host.records import INVITED, ChatLine, Link, MailQueue, MailTrouble
+from pbem.host.records import INVITED, Link, MailQueue, MailTrouble
 from pbem.host.settings import Settings
 from pbem.host.shelf import Shelf
 from pbem.host.storage import Storage
 from pbem.store import games, outbox
 from pbem.store.database import Transaction
 from pbem.store.tables import NoticeRow, SeatRow
-
-INVITATION, TURN, ENDED = "invitation", "turn", "ended"
 
 LEASE = timedelta(minutes=10)
 """Longer than every time-out of one SMTP conversation together."""
@@ -28,29 +28,6 @@ LONGEST_PAUSE = timedelta(hours=1)
 GIVE_UP_AFTER = timedelta(days=30)
 
 _TROUBLES_SHOWN = 20
-
-
-@dataclass(frozen=True)
-class Notice:
-    """All that goes into one mail, as the game stands at the time of sending."""
-
-    id: int
-    tries: int
-    kind: str
-    message_id: str
-    thread: str
-    """The Message-ID of the seat's first mail in this game."""
-    date: datetime
-    address: str
-    seat: str
-    link: Link = field(repr=False)
-    module: Module
-    outlook: Outlook
-    receipt: str
-    chat: tuple[ChatLine, ...]
-    """What the others have said since the seat's last mail."""
-    verbs: frozenset[str]
-    """The first words of this game's orders."""
 
 
 def deciding(match: Match) -> frozenset[str]:
@@ -174,6 +151,8 @@ class Outbox:
             thread=first.message_id,
             date=self.clock(),
             address=seat.address,
+            reply_to=self.settings.mail_from[1],
+            unsubscribe_url=self.link(seat).url,
             seat=row.seat,
             link=self.link(seat),
             module=live.module,

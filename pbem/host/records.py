@@ -18,6 +18,8 @@ HOST = "host"
 INVITED = "invited"
 
 Via = Literal["web", "mail", "api", "cli", "bot", "clock"]
+Cadence = Literal["immediate", "daily", "none"]
+"""How often a player is told that they are due."""
 
 
 class Reply(msgspec.Struct, frozen=True):
