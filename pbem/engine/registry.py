@@ -1,5 +1,6 @@
 """Finds the installed games."""
 
+import logging
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import entry_points
@@ -11,7 +12,12 @@ from pbem.engine.errors import SetupError
 
 @cache
 def installed() -> Mapping[str, Module]:
-    modules: list[Module] = [point.load() for point in entry_points(group="pbem.games")]
+    modules: list[Module] = []
+    for point in entry_points(group="pbem.games"):
+        try:
+            modules.append(point.load())
+        except Exception as error:  # Somebody else's broken package must not stop the other games.
+            logging.getLogger(__name__).error("The game module %s cannot be loaded: %r", point.name, error)
     return {module.id: module for module in sorted(modules, key=lambda module: module.id)}
 
 

@@ -32,12 +32,14 @@ def brief(g: Game, pieces: Sequence[Piece]) -> tuple[str, ...]:
     names: list[str] = []
     for piece in pieces:
         name, brigade = piece.counter.spelling, piece.counter.brigade
-        members = [p for p in g.forces[piece.side].pieces() if p.counter.brigade == brigade] if brigade else []
-        here = [member for member in members if member.place == piece.place]
+        here = [other for other in g.at(piece.place, piece.side) if other.counter.brigade == brigade] if brigade else []
         if len(here) > 1 and all(member in pieces for member in here):
-            name = brigade if len(here) == len(members) else f"{brigade}@{piece.place}"
+            if piece is not here[0]:
+                continue
+            whole = sum(other.counter.brigade == brigade for other in g.forces[piece.side].land()) == len(here)
+            name = brigade if whole else f"{brigade}@{piece.place}"
         names.append(name)
-    return tuple(dict.fromkeys(names))
+    return tuple(names)
 
 
 def title(g: Game, pieces: Sequence[Piece]) -> str:
@@ -54,7 +56,7 @@ def parties(pieces: Sequence[Piece]) -> list[list[Piece]]:
     """Pieces as they are usually paid for: a brigade in one hex together, the machine guns with their company."""
     groups: dict[tuple[Place, str], list[Piece]] = {}
     for piece in by_rank(pieces):
-        mount = carrier(piece, [other for other in pieces if other.place == piece.place])
+        mount = carrier(piece, (other for other in pieces if other.place == piece.place))
         if mount:
             groups.setdefault((piece.place, piece.counter.brigade or mount.id), []).append(piece)
     return list(groups.values())
@@ -84,8 +86,7 @@ def best_attack(g: Game, place: Place, pool: Sequence[Piece]) -> list[Piece]:
     return attackers.strongest(g, place, affordable(g, sorted(able, key=stacking.strength, reverse=True)))
 
 
-def attacks(g: Game, side: Side) -> Iterator[Idea]:
-    pool = usable(g, side)
+def attacks(g: Game, side: Side, pool: Sequence[Piece]) -> Iterator[Idea]:
     owed = attackers.duties(g)
     for place in sorted(targets_near(g, side, pool), key=lambda place: place not in owed):
         name = g.board.name(place)
@@ -104,12 +105,12 @@ def attacks(g: Game, side: Side) -> Iterator[Idea]:
             yield Idea(orders.Attack(place, brief(g, units)), label, (place,), price(g, units), True)
 
 
-def fire(g: Game, side: Side) -> Iterator[Idea]:
+def fire(g: Game, side: Side, pool: Sequence[Piece]) -> Iterator[Idea]:
     force = g.forces[side]
-    guns = [piece for piece in usable(g, side) if piece.counter.bombard]
+    guns = [piece for piece in pool if piece.counter.bombard]
     ships = [ship for ship in force.ships if command.can_act(g, ship)]
-    for pool in (*attackers.by_hex(guns).values(), *attackers.by_hex(ships).values()):
-        firers = affordable(g, [[piece] for piece in pool])
+    for battery in (*attackers.by_hex(guns).values(), *attackers.by_hex(ships).values()):
+        firers = affordable(g, [[piece] for piece in battery])
         targets = targets_near(g, side, firers)
         if firers and side is ITALIAN and g.board.berbera in g.board.neighbours[firers[0].place]:
             targets.append(orders.PORT)
@@ -150,12 +151,10 @@ def toward(g: Game, group: Sequence[Piece], reach: dict[Place, tuple[Place, ...]
     marches = g.board.marches_to(goal, min(modes, key=lambda mode: (mode in (Mode.FOOT, Mode.CAMEL), mode)))
     far = 1 << 20
     here = marches.get(group[0].place, far)
-    for place in sorted(reach, key=lambda place: (marches.get(place, far), len(reach[place]), place)):
-        if marches.get(place, far) >= here:
-            break
-        if stacking.has_room(g, place, group):
-            return reach[place]
-    return ()
+    nearer = sorted(
+        (marches[place], len(path), path) for place, path in reach.items() if marches.get(place, far) < here
+    )
+    return next((path for _, _, path in nearer if stacking.has_room(g, path[-1], group)), ())
 
 
 def _move(g: Game, group: Sequence[Piece], path: tuple[Place, ...], purpose: str) -> Idea:
@@ -166,8 +165,8 @@ def _move(g: Game, group: Sequence[Piece], path: tuple[Place, ...], purpose: str
     return Idea(orders.Move(brief(g, group), path), label, (group[0].place, *path), price(g, group), rolls)
 
 
-def moves(g: Game, side: Side) -> Iterator[Idea]:
-    pieces = [piece for piece in g.forces[side].land() if movement.can_move(g, piece)]
+def moves(g: Game, side: Side, pool: Sequence[Piece]) -> Iterator[Idea]:
+    pieces = [piece for piece in pool if not piece.moved]
     groups = [group for group in parties(pieces) if command.cost(g, group) <= g.activation.thirds]
     columns = []
     for here in attackers.by_hex(pieces).values() if side is ITALIAN else ():
@@ -175,10 +174,11 @@ def moves(g: Game, side: Side) -> Iterator[Idea]:
         column += [piece for piece in here if piece.is_hq and piece not in column]
         columns += [by_rank(column)] if len(parties(column)) > 1 else []
     enemies = nearest_enemies(g, side)
+    survey = paths.Survey(g, side)
     for group in (*columns, *groups):
         if not all(pace_of(g, piece, group) for piece in group):
             continue
-        reach = paths.reach(g, group)
+        reach = survey.reach(group)
         if side is ITALIAN:
             goals = {"forward to": g.board.berbera}
         else:
@@ -221,11 +221,12 @@ def going_on(g: Game, side: Side) -> Iterator[Idea]:
         yield Idea(orders.Stop(), f"Stop in {group[0].place}", (group[0].place,))
 
 
-def upkeep(g: Game, side: Side) -> Iterator[Idea]:
-    pool = usable(g, side)
-    for piece in [piece for piece in pool if recovery.bar_to_rally(g, piece) is None][:_EXAMPLES]:
+def upkeep(g: Game, side: Side, pool: Sequence[Piece]) -> Iterator[Idea]:
+    for piece in [piece for piece in pool if piece.bh and not piece.spent][:_EXAMPLES]:
         yield Idea(orders.Rally((piece.counter.spelling,)), f"Remove a BH from {piece.name}", (piece.place,), "1 OP")
-    for group in parties([piece for piece in pool if recovery.bar_to_replacement(g, piece) is None])[:_EXAMPLES]:
+    for group in parties(
+        [piece for piece in pool if (piece.ch or piece.bh) and not recovery.bar_to_replacement(g, piece)]
+    )[:_EXAMPLES]:
         yield Idea(
             orders.Replace(brief(g, group)), f"Replacements for {title(g, group)}", (group[0].place,), price(g, group)
         )
@@ -242,9 +243,10 @@ def for_activation(g: Game, side: Side) -> Iterator[Idea]:
     if g.activation.free:
         yield from unsupplied_moves(g, side)
         return
-    yield from attacks(g, side)
+    pool = usable(g, side)
+    yield from attacks(g, side, pool)
     if not g.activation.fighting:
-        yield from fire(g, side)
-        yield from moves(g, side)
+        yield from fire(g, side, pool)
+        yield from moves(g, side, pool)
         yield from missions(g, side)
-        yield from upkeep(g, side)
+        yield from upkeep(g, side, pool)

@@ -2,11 +2,12 @@
 
 import heapq
 from collections.abc import Sequence
+from operator import add, le
 
 from pbem.engine.errors import Illegal
 from pbem.games.somaliland import stacking, zoc
 from pbem.games.somaliland.board import Place, points
-from pbem.games.somaliland.counters import BRITISH, ITALIAN, Mode
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Mode, Side
 from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.pace import Pace, pace_of
 from pbem.games.somaliland.state import Leg, Piece, Zoc
@@ -104,46 +105,74 @@ def _check_box(g: Game, group: Sequence[Piece], box: Place) -> None:
             raise Illegal(f"The enemy holds {box}, so a combat unit that can attack must lead the way (rule 6.2.1).")
 
 
-def reach(g: Game, group: Sequence[Piece], walked: Sequence[Leg] = ()) -> dict[Place, tuple[Place, ...]]:
-    """The cheapest path to each place that the group can get to, stacking apart. None leads through the bypass."""
-    side, start = group[0].side, group[0].place
-    enemy, zones = g.forces[side.enemy].stacks, zoc.field(g, side)
-    speeds = list({(id(pace.steps), *pace[1:]): pace for pace in paces(g, group)}.values())
-    guns = any(pace.gun for pace in speeds)
-    found: dict[Place, tuple[Place, ...]] = {}
-    # Members pay different prices, so a dearer path may be the only one that all can afford further on.
-    spent_at: dict[Place, list[tuple[int, ...]]] = {}
-    frontier: list[tuple[int, tuple[Place, ...], tuple[int, ...]]] = [(0, (), tuple(p.spent(walked) for p in speeds))]
-    while frontier:
-        _, path, spent = heapq.heappop(frontier)
-        here = path[-1] if path else start
-        known = spent_at.setdefault(here, [])
-        if any(all(map(int.__le__, other, spent)) for other in known):
-            continue
-        known.append(spent)
-        found.setdefault(here, path)
-        pinned = zones.get(here) is Zoc.HARD
-        if (path or walked) and (pinned or is_bypass(g, group, here)):
-            continue
-        for place in g.board.neighbours[here]:
-            entering = zones.get(place, Zoc.NONE)
-            if place in enemy or (pinned and entering is Zoc.HARD):
+Path = tuple[Place, ...]
+
+
+class Survey:
+    """Where one side's groups can go, as the map stands. It answers many searches for the price of one look."""
+
+    def __init__(self, g: Game, side: Side) -> None:
+        self._g = g
+        self._enemy = g.forces[side.enemy].stacks
+        self._zones = zoc.field(g, side)
+        self._bypass = g.board.special.bypass_hex if side is ITALIAN else ""
+        self._found: dict[object, dict[Place, Path]] = {}
+
+    def reach(self, group: Sequence[Piece], walked: Sequence[Leg] = ()) -> dict[Place, Path]:
+        """The cheapest path to each place that the group can get to, stacking apart. None leads through the bypass."""
+        start = group[0].place
+        # Of the members that pay the same prices, only the slowest matters.
+        slowest: dict[tuple[int, bool], Pace] = {}
+        for pace in sorted(paces(self._g, group), key=lambda pace: pace.allowance - pace.spent(walked)):
+            slowest.setdefault((id(pace.steps), pace.gun), pace._replace(allowance=pace.allowance - pace.spent(walked)))
+        key = (start, bool(walked), *sorted((*kind, pace.allowance) for kind, pace in slowest.items()))
+        if key not in self._found:
+            self._found[key] = self._search(group, list(slowest.values()), fresh=not walked)
+        return self._found[key]
+
+    def _search(self, group: Sequence[Piece], speeds: list[Pace], *, fresh: bool) -> dict[Place, Path]:
+        g, enemy, zones = self._g, self._enemy, self._zones
+        side, start = group[0].side, group[0].place
+        first, *others = speeds
+        found: dict[Place, Path] = {}
+        whole_moves: dict[Place, Path] = {}
+        # Members pay different prices, so a dearer path may be the only one that all can afford further on.
+        known: dict[Place, list[list[int]]] = {}
+        frontier: list[tuple[int, Path, list[int]]] = [(0, (), [0] * len(others))]
+        while frontier:
+            spent, path, spent_by_others = heapq.heappop(frontier)
+            here = path[-1] if path else start
+            if here in known and (not others or any(all(map(le, old, spent_by_others)) for old in known[here])):
                 continue
-            step = leg(g, group, here, place) if guns and entering else Leg(here, place, entering, False)
-            after = []
-            for pace, used in zip(speeds, spent, strict=True):
-                cost = pace.cost(step)
-                if cost is None or (used + cost > pace.allowance and (path or walked)):
-                    break
-                after.append(used + cost)
-            else:
-                if all(used <= pace.allowance for pace, used in zip(speeds, after, strict=True)):
-                    heapq.heappush(frontier, (sum(after), (*path, place), tuple(after)))
-                else:
-                    found.setdefault(place, (place,))
-    if not walked:
-        found |= {
-            place: (place,) for place in g.board.links.get(start, ()) if place not in enemy or g.board.is_box(place)
-        }
-    del found[start]
-    return found
+            known.setdefault(here, []).append(spent_by_others)
+            found.setdefault(here, path)
+            pinned = zones.get(here) is Zoc.HARD
+            if (path or not fresh) and (pinned or here == self._bypass):
+                continue
+            for place, cost in first.steps[here].items():
+                if place in enemy or (place in known and not others):
+                    continue
+                entering = zones.get(place)
+                if pinned and entering is Zoc.HARD:
+                    continue
+                after, affordable = spent_by_others, True
+                if entering or others:
+                    step = Leg(here, place, entering or Zoc.NONE, place != start and g.garrisons(side, place))
+                    costs = [price for pace in speeds if (price := pace.cost(step))]
+                    if len(costs) < len(speeds):
+                        continue
+                    cost, after = costs[0], list(map(add, spent_by_others, costs[1:]))
+                    affordable = all(used <= pace.allowance for used, pace in zip(after, others, strict=True))
+                if affordable and spent + cost <= first.allowance:
+                    heapq.heappush(frontier, (spent + cost, (*path, place), after))
+                elif fresh and not path:
+                    whole_moves[place] = (place,)  # 6.1
+        for place in g.board.links.get(start, ()) if fresh else ():
+            if place not in enemy or g.board.is_box(place):
+                whole_moves[place] = (place,)
+        del found[start]
+        return found | {place: path for place, path in whole_moves.items() if place not in found}
+
+
+def reach(g: Game, group: Sequence[Piece], walked: Sequence[Leg] = ()) -> dict[Place, Path]:
+    return Survey(g, group[0].side).reach(group, walked)
