@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import cast
 
 from pbem.engine.errors import Malformed
-from pbem.engine.forms import JOINER, Field, Form, Shape, form_of
+from pbem.engine.forms import JOINER, Field, Form, Shape, form_of, write
 from pbem.engine.orders import Order, Phrase, Term
 
 MAX_LINE = 2000
 """Characters in one order."""
+
+_MOST_NESTED = 2
 
 Reader = Callable[[str], str | None]
 """Gives the canonical spelling of a lower-case word (or two), or None if it is not of this kind."""
@@ -73,6 +75,20 @@ class Grammar:
         raise Malformed(f'There is no order "{verb[:40]}". {advice}')
 
     def parse(self, text: str) -> Order:
+        """Only an order whose canonical text reads back the same is accepted, since replay gets that text alone."""
+        order = self._read(text)
+        canonical = write(order)
+        if canonical != text and (len(canonical) > MAX_LINE or not self._reads_as(canonical, order)):
+            raise Malformed("The line is too long, or has a name that could be read in two ways. Use the units' ids.")
+        return order
+
+    def _reads_as(self, text: str, order: Order) -> bool:
+        try:
+            return self._read(text) == order
+        except Malformed:
+            return False
+
+    def _read(self, text: str) -> Order:
         if len(text) > MAX_LINE:
             raise Malformed(f"An order can be at most {MAX_LINE} characters long; this one has {len(text)}.")
         if bad := _UNSTORABLE.search(text):
@@ -122,7 +138,7 @@ class Grammar:
                 return int(word), at + 1
             case Shape.CHOICE if word in field.choices:
                 return word, at + 1
-            case Shape.ORDER if word and at == 1:  # only at the head of a line, so orders nest one deep
+            case Shape.ORDER if word and at <= _MOST_NESTED:
                 return self._order(line, at), len(line.words)
             case Shape.WORD if found := self._name(field.term, line, at, stops):
                 return found

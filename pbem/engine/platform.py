@@ -72,7 +72,7 @@ class ShowMap(Question, frozen=True):
 
 
 class ShowLog(Question, frozen=True):
-    """Show the report of the game so far."""
+    """Show again the report since you last acted."""
 
     syntax = "log"
 
