@@ -1,0 +1,54 @@
+"""`pbem mail parse`: what the server would read from a mail."""
+
+from typing import BinaryIO
+
+import click
+
+from pbem.cli.output import REFUSED, emit, json_option, say
+from pbem.engine import platform, registry
+from pbem.engine.contract import Module
+from pbem.engine.grammar import Grammar
+from pbem.mail.reading import MAX_BYTES, Reading, read
+
+_KINDS = {
+    "automatic": "A program sent this mail, so it is neither obeyed nor answered.",
+    "bounce": "This is a bounce: a mail did not arrive.",
+    "empty": "This mail holds no order.",
+}
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--module", metavar="MODULE", help="Read with this game's orders only, not with every game's.")
+@json_option
+def parse(file: BinaryIO, module: str | None, as_json: bool) -> None:
+    """Show what would be read from a saved mail, and do nothing. A FILE of "-" is standard input."""
+    modules = registry.installed()
+    chosen = modules.values() if module is None else [registry.find(module, modules)]
+    reading = read(file.read(MAX_BYTES + 1), *map(_grammar, chosen))
+    if as_json:
+        emit(reading)
+    else:
+        say("\n".join(_described(reading)))
+    if reading.refusal:
+        raise SystemExit(REFUSED)
+
+
+def _grammar(module: Module) -> Grammar:
+    return registry.build(module, module.revision, {}, module.load_data(None)).grammar.extended(platform.ORDERS)
+
+
+def _described(reading: Reading) -> list[str]:
+    lines = [line for line in (reading.refusal, _KINDS.get(reading.kind)) if line]
+    if bounce := reading.bounce:
+        facts = {"To": bounce.recipient, "Status": bounce.status, "Reason": bounce.reason, "Mail": bounce.message_id}
+        lines += [f"  {label}: {fact}" for label, fact in facts.items() if fact]
+    for title, texts in (
+        ("Orders", reading.orders),
+        ("Stopped at", (reading.slip.line, reading.slip.reason) if reading.slip else ()),
+        ("Not played", reading.unplayed),
+        ("Ignored", reading.ignored),
+    ):
+        if texts:
+            lines += [f"{title}:", *(f"  {text}" for text in texts)]
+    return lines

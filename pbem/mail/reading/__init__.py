@@ -1,0 +1,71 @@
+"""Reads a mail as it really arrives: who sent it, whether a person did, and which of its lines are orders."""
+
+from typing import Literal
+
+import msgspec
+
+from pbem.engine import platform
+from pbem.engine.grammar import Grammar
+from pbem.engine.message import Refused
+from pbem.mail.reading.automatic import Bounce, bounce_in, is_automatic
+from pbem.mail.reading.batch import batch_of
+from pbem.mail.reading.mime import open_mail
+from pbem.mail.reading.quotes import own_lines
+from pbem.mail.reading.rows import rows_of
+from pbem.mail.reading.sense import Language
+
+__all__ = ["MAX_BYTES", "Bounce", "Reading", "read"]
+
+MAX_BYTES = 10 * 1024 * 1024
+
+_RECIPIENTS = ("to", "cc", "delivered-to", "x-original-to", "envelope-to", "x-envelope-to", "resent-to")
+
+
+class Reading(msgspec.Struct, frozen=True):
+    kind: Literal["orders", "automatic", "bounce", "empty"]
+    """`orders` also where there is only a slip or a refusal to report."""
+    orders: tuple[str, ...] = ()
+    """The lines to play. They are in lower case with single spaces, except for free text."""
+    slip: Refused | None = None
+    """The line after `orders` that looks like a mistyped order, with a "did you mean"."""
+    unplayed: tuple[str, ...] = ()
+    """The orders after the slip."""
+    ignored: tuple[str, ...] = ()
+    """The sender's other lines, without quotations."""
+    refusal: str | None = None
+    """Why nothing of the mail may be played: it is too large, or has too many lines."""
+    sender: str = ""
+    """The address in From, in lower case; empty unless there is exactly one."""
+    recipients: tuple[str, ...] = ()
+    """In lower case, from To, Cc and the headers that mail servers add on delivery."""
+    subject: str = ""
+    message_id: str = ""
+    """With its angle brackets, like those below; empty if there is none."""
+    references: tuple[str, ...] = ()
+    """The mails that this one answers: In-Reply-To, then References from the newest back."""
+    bounce: Bounce | None = None
+
+
+def read(raw: bytes, *grammars: Grammar) -> Reading:
+    """Never raises. With no grammar it knows only the orders of every game, which is enough to find a token."""
+    mail = open_mail(raw[:MAX_BYTES])
+    senders = mail.addresses("from")
+    heading = Reading(
+        "empty",
+        sender=senders[0] if len(senders) == 1 else "",
+        recipients=mail.addresses(*_RECIPIENTS),
+        subject=mail.words("subject"),
+        message_id=next(iter(mail.ids("message-id")), ""),
+        references=tuple(dict.fromkeys((*mail.ids("in-reply-to"), *reversed(mail.ids("references"))))),
+    )
+    if bounce := bounce_in(mail):
+        return msgspec.structs.replace(heading, kind="bounce", bounce=bounce)
+    if is_automatic(mail):
+        return msgspec.structs.replace(heading, kind="automatic")
+    if len(raw) > MAX_BYTES:
+        refusal = "A mail can be at most 10 MB, and this one is larger, so none of it was played."
+        return msgspec.structs.replace(heading, kind="orders", refusal=refusal)
+    language = Language(grammars or (Grammar(platform.ORDERS),))
+    batch = batch_of(own_lines(rows_of(mail), language.begins_order), language)
+    kind = "orders" if batch.orders or batch.slip or batch.refusal else "empty"
+    return msgspec.structs.replace(heading, kind=kind, **msgspec.structs.asdict(batch))

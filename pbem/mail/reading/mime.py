@@ -1,0 +1,160 @@
+"""Takes a mail apart in linear time.
+
+The email package parses each set of headers. It is not given whole messages, because it needs minutes or its whole
+stack for some that anybody can send: thousands of parts, deep nesting, an endless header.
+"""
+
+import binascii
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from email.errors import MessageError
+from email.header import decode_header
+from email.message import Message
+from email.parser import HeaderParser
+from email.policy import Compat32
+from email.utils import collapse_rfc2231_value
+from itertools import islice, pairwise
+
+_MAX_HEAD = 200_000
+_MAX_HEADER = 4000
+_MAX_PARTS = 100
+_MAX_DEPTH = 10
+
+_END_OF_HEAD = re.compile(rb"\n[ \t]*+\n(?![ \t])|\n\n")
+_FIELD = re.compile(rb"From |[!-9;-~]{1,80}[ \t]?:")
+_ID = re.compile(r"<[!-;=?-~]{1,250}>")
+_PHRASE = re.compile(r'"(?:[^"\\]|\\.)*+"(?!@)|\([^()]*+\)')
+_ADDRESS = re.compile(r"(?<![^\s<>,;:])[^\s<>,;:@]{1,128}+@[\w.-]{1,255}+")
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([byte])))
+
+# Mail programs name a character set and then use its superset.
+_SUPERSETS = {
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc_kr": "cp949",
+    "shift_jis": "cp932",
+    "iso2022_jp": "iso2022_jp_ext",
+}
+_NO_CHARSETS = ("ascii", "idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined")
+
+
+class _ShortHeaders(Compat32):
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        # The newest of a long thread's references stand last.
+        value = value[-_MAX_HEADER:] if name.lower() == "references" else value[:_MAX_HEADER]
+        return name, _NOT_TEXT.sub(" ", value.replace("\n", "")).strip()
+
+
+class Part:
+    """A mail, or one part of it. Lines end in a bare line feed."""
+
+    def __init__(self, raw: bytes, depth: int = 0, allowance: Iterator[int] | None = None) -> None:
+        head, self._body = b"", raw.removeprefix(b"\n")
+        if _FIELD.match(raw):
+            end = _END_OF_HEAD.search(raw)
+            head, self._body = (raw[: end.start()], raw[end.end() :]) if end else (raw, b"")
+        allowed = _MAX_HEAD if depth == 0 else _MAX_HEAD // 10
+        self._head: Message = HeaderParser(policy=_ShortHeaders()).parsestr(_decoded(head[:allowed], ""))
+        self.type = self._head.get_content_type()
+        self.parts: list[Part] = []
+        if self.type.startswith("multipart/") and depth < _MAX_DEPTH:
+            allowance = allowance or iter(range(_MAX_PARTS))
+            self.parts = [Part(each, depth + 1, allowance) for each, _ in zip(self._split(), allowance, strict=False)]
+
+    def header(self, name: str) -> str:
+        return str(self._head.get(name, ""))
+
+    def has(self, name: str) -> bool:
+        return name in self._head
+
+    def parameter(self, name: str) -> str:
+        try:
+            return collapse_rfc2231_value(self._head.get_param(name, ""))
+        except (ValueError, TypeError):  # a parameter in RFC 2231's pieces, some of them nonsense
+            return ""
+
+    def words(self, name: str) -> str:
+        """A header with its encoded words decoded."""
+        text = self.header(name)
+        with suppress(MessageError, ValueError):
+            text = "".join(
+                piece if isinstance(piece, str) else _decoded(piece, charset or "")
+                for piece, charset in decode_header(text)
+            )
+        return " ".join(_NOT_TEXT.sub(" ", text).split())
+
+    def addresses(self, *names: str) -> tuple[str, ...]:
+        """Never one that only stands in a display name or a comment."""
+        found = []
+        for value in (value for name in names for value in self._head.get_all(name, [])[:20]):
+            for mailbox in _PHRASE.sub(" ", value).split(","):
+                _, bracket, inside = mailbox.rpartition("<")
+                found += _ADDRESS.findall(inside if bracket else mailbox)
+        return tuple(dict.fromkeys(address.lower() for address in found))
+
+    def ids(self, name: str) -> list[str]:
+        value = self.words(name)
+        return _ID.findall(value) or _ID.findall(f"<{value}>" if "@" in value else "")
+
+    @property
+    def attached(self) -> bool:
+        return self._head.get_content_disposition() == "attachment"
+
+    def walk(self) -> Iterator["Part"]:
+        """Does not enter an attached mail."""
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    def content(self) -> bytes:
+        encoding = self.header("content-transfer-encoding").lower()
+        if encoding.startswith("quoted-printable"):
+            return binascii.a2b_qp(self._body)
+        if encoding.startswith("base64"):
+            digits = self._body.translate(None, _NOT_BASE64).partition(b"=")[0]
+            return binascii.a2b_base64((digits[:-1] if len(digits) % 4 == 1 else digits) + b"==")
+        return self._body
+
+    def text(self) -> str:
+        return _decoded(self.content(), self.parameter("charset")).replace("\r\n", "\n").replace("\r", "\n")
+
+    def _split(self) -> Iterator[bytes]:
+        boundary = self.parameter("boundary").strip().encode(errors="replace")
+        if not 0 < len(boundary) <= 200:
+            return
+        body = b"\n" + self._body + b"\n--" + boundary + b"--"
+        lines = re.finditer(b"\n--" + re.escape(boundary) + rb"(--)?[ \t]*+(?=\n|\Z)", body)
+        for start, end in pairwise(islice(lines, _MAX_PARTS)):
+            if start[1]:
+                return
+            yield body[start.end() + 1 : end.start()]
+
+
+def open_mail(raw: bytes) -> Part:
+    """Also opens a mail that an editor has saved again, with a byte order mark or other line ends."""
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raw = raw.decode("utf-16", "replace").encode()
+    raw = raw.removeprefix(codecs.BOM_UTF8).lstrip()
+    if b"\n" not in raw:
+        return Part(raw.replace(b"\r", b"\n"))
+    return Part(raw.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n"))
+
+
+def _decoded(content: bytes, charset: str) -> str:
+    """Where the character set is missing, unknown or wrong, the text is UTF-8 if it can be."""
+    name = ""
+    with suppress(LookupError, ValueError):
+        name = codecs.lookup(charset.strip().lower().removeprefix("x-").removesuffix("-i")).name
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        name = "utf-16"
+    if name not in ("", "utf-8", "iso8859-1", "cp1252", *_NO_CHARSETS):
+        with suppress(LookupError, ValueError):
+            return content.decode(_SUPERSETS.get(name, name), "replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")

@@ -1,0 +1,74 @@
+"""The text of a mail, line by line, as its sender saw it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from pbem.engine.grammar import MAX_LINE
+from pbem.mail.reading import markup
+from pbem.mail.reading.mime import Part
+
+_MAX_ROWS = 50_000
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffc\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069]"
+)
+
+
+class Row(NamedTuple):
+    text: str
+    """With single spaces, and with its quotation marks."""
+    width: int = 0
+    """Its length as sent, where the mail program may have broken a longer line here; otherwise 0."""
+    last: bool = False
+    """Whether the markup says that only the earlier mail follows."""
+
+
+def rows_of(mail: Part) -> list[Row]:
+    return list(islice(_rows(mail), _MAX_ROWS))
+
+
+def _rows(part: Part) -> Iterator[Row]:
+    if part.attached:
+        return
+    if part.type == "multipart/alternative":
+        # The last is the most faithful: a program that writes HTML breaks and merges lines in its plain copy.
+        versions = (rows_of(version) for version in reversed(part.parts))
+        yield from next((rows for rows in versions if any(row.text for row in rows)), [])
+    elif part.parts:
+        for each in part.parts:
+            yield from _rows(each)
+    elif part.type == "text/html":
+        yield from (Row(_clean(line), last=line == markup.END) for line in markup.lines_of(part.text()))
+    elif part.type == "text/plain":
+        lines = part.text().replace("\u2028", "\n").split("\n", _MAX_ROWS)[:_MAX_ROWS]
+        if part.parameter("format").lower() == "flowed":
+            yield from (Row(_clean(line)) for line in _unflowed(lines, part.parameter("delsp").lower() == "yes"))
+        else:
+            yield from (Row(_clean(line), len(line.rstrip())) for line in lines)
+
+
+def _clean(line: str) -> str:
+    """One that is too long for an order stays too long."""
+    text = " ".join(_UNSEEN.sub("", line[: 2 * MAX_LINE]).split())
+    return text.ljust(MAX_LINE + 1, "…") if line[2 * MAX_LINE :].strip() else text
+
+
+def _unflowed(lines: list[str], delete_space: bool) -> Iterator[str]:
+    """RFC 3676: a line that ends in a space goes on in the next, if that is quoted as deeply."""
+    pieces: list[str] = []
+    marks = ""
+    for line in lines:
+        text = line.lstrip(">")
+        depth, text = line[: len(line) - len(text)], text.removeprefix(" ")
+        if pieces and (depth != marks or text == "-- "):
+            yield f"{marks} {''.join(pieces)}"
+            pieces = []
+        marks = depth
+        flows = text.endswith(" ") and text != "-- "
+        pieces.append(text[:-1] if flows and delete_space else text)
+        if not flows:
+            yield f"{marks} {''.join(pieces)}"
+            pieces = []
+    if pieces:
+        yield f"{marks} {''.join(pieces)}"

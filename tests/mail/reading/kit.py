@@ -1,0 +1,41 @@
+from email.message import EmailMessage
+from functools import cache
+from pathlib import Path
+
+from pbem.engine import platform, registry
+from pbem.mail.reading import read
+
+SAMPLES = Path(__file__).parent / "samples"
+ORDERS = ("move 3/15p 1107 1007", "done")
+TYPED = "Move 3/15P 1107 1007\nDone\n"
+DANGER = "It is your turn.\n\nmove 2/2KAR 1106\ndone\n\nresign confirm\n"
+
+
+@cache
+def grammar():
+    module = registry.installed()["somaliland"]
+    return registry.build(module, module.revision, {}, module.load_data(None)).grammar.extended(platform.ORDERS)
+
+
+def sample(name):
+    raw = (SAMPLES / name).read_bytes()
+    for key, value in {
+        "FROM": "player@example.net",
+        "TO": "turns+g12-k7q2m9x4@example.org",
+        "SUBJECT": "[Hill Pass] Your turn",
+        "IN_REPLY_TO": "<notice-12-3@example.org>",
+    }.items():
+        raw = raw.replace(b"{{%s}}" % key.encode(), value.encode())
+    return raw
+
+
+def mail(text, subtype="plain", charset="utf-8", **headers):
+    message = EmailMessage()
+    for name, value in {"From": "player@example.net", "Subject": "Re: Your turn", **headers}.items():
+        message[name.replace("_", "-")] = value
+    message.set_content(text, subtype=subtype, charset=charset)
+    return message
+
+
+def reading(text, subtype="plain", **more):
+    return read(mail(text, subtype, **more).as_bytes(), grammar())
