@@ -3,9 +3,11 @@
 import random
 import string
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
 
 import msgspec
 
@@ -15,7 +17,7 @@ from pbem.audit.events import Event
 from pbem.audit.keys import SigningKey
 from pbem.audit.writer import Writer
 from pbem.engine import registry
-from pbem.engine.contract import UMPIRE, Bot, Module
+from pbem.engine.contract import UMPIRE, Bot, Module, Offer, Prompt
 from pbem.engine.entries import Ordered
 from pbem.engine.errors import SetupError
 from pbem.engine.match import Match
@@ -40,6 +42,25 @@ class SelfplayFailed(Exception):
 
 class _Stuck(Exception):
     pass
+
+
+class _Offers(Sequence[Offer]):
+    """Worked out only if they are looked at: that takes longer than most of a good bot's decisions."""
+
+    def __init__(self, match: Match, prompt: Prompt) -> None:
+        self._match, self._prompt = match, prompt
+
+    @cached_property
+    def _all(self) -> Sequence[Offer]:
+        if offers := offers_of(self._match, self._prompt.seat):
+            return offers
+        raise _Stuck(f'a dead end, since {self._prompt.seat} is asked "{self._prompt.text}" and offered nothing')
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._all[index]
 
 
 @dataclass(frozen=True)
@@ -121,9 +142,8 @@ class Selfplay:
         seat = prompt.seat
         if match.status == "joining":
             line = f"join {chance.randbytes(8).hex()}"
-        elif not (offers := offers_of(match, seat)):
-            raise _Stuck(f'a dead end, since {seat} is asked "{prompt.text}" and offered nothing')
         else:
+            offers = _Offers(match, prompt)
             line = self._bot(view_of(match, seat), offers) if self._bot else chance.choice(offers).line
         outcome = play_message(match, seat, line, via="bot", dice=writer.chains)
         game.events.extend(writer.append(game.events[-1].tip, outcome.entries, _TIME))

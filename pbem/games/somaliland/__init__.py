@@ -1,7 +1,7 @@
 """Somaliland 1940, by Piergennaro Federico. Files follow the rulebook's chapters; R-numbers are our rulings."""
 
 from pbem.engine.contract import Module, Option
-from pbem.games.somaliland import data
+from pbem.games.somaliland import bot, data
 from pbem.games.somaliland.counters import Side
 from pbem.games.somaliland.rules import Somaliland
 
@@ -44,4 +44,5 @@ MODULE = Module(
     ),
     load_data=data.load,
     build=Somaliland,
+    bot=bot.choose,
 )

@@ -1,0 +1,152 @@
+"""Scripted ways to play Somaliland 1940, for trying to break its balance. Each sees only its own side's view."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import msgspec
+
+from pbem.engine.contract import Bot, Offer, View
+from pbem.engine.forms import write
+from pbem.engine.orders import Order
+from pbem.games.somaliland import activation, bot, ideas, orders, paths, sequence, stacking, standing, supply, zoc
+from pbem.games.somaliland.board import Place
+from pbem.games.somaliland.bot import column, fronts, tactics
+from pbem.games.somaliland.components import COASTAL, LEFT
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Kind, Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.pace import pace_of
+from pbem.games.somaliland.state import THIRDS, Activation, Piece, Stack, Stage, Zoc
+
+Script = Callable[[Game, Side], Iterator[Order]]
+
+
+def scripted(script: Script) -> Bot:
+    """Plays the script's first legal order, and leaves all else to the computer opponent."""
+
+    def choose(view: View, offers: Sequence[Offer]) -> str:
+        g, side = view.facts.game, view.facts.side
+        legal = (order for order in script(g, side) if g.allows(partial(sequence.answer, g, side, order)))
+        return next(map(write, legal), None) or bot.choose(view, offers)
+
+    return choose
+
+
+def at_random(seed: int) -> Bot:
+    chance = random.Random(seed)
+    return lambda view, offers: chance.choice(offers).line
+
+
+def _sit_still(g: Game, side: Side) -> Iterator[Order]:
+    """Only passes: it never moves, buys or evacuates."""
+    yield from (orders.Pass(), orders.Done())
+
+
+def _one_activation(g: Game, side: Side) -> Iterator[Order]:
+    """Italy denies Britain her activations by taking only one a turn."""
+    if g.step.stage is Stage.ADMIN and g.tracks.sp and not g.forces[side].waiting:
+        yield orders.Done()
+    yield orders.Pass()
+
+
+def _coast(g: Game, side: Side) -> Iterator[Order]:
+    """Italy spends on the two coastal columns first, and on the others only what is left."""
+    if g.step.stage is not Stage.CHOOSE_HQ:
+        return
+    for hq in activation.eligible(g):
+        if hq.column in (LEFT, COASTAL):
+            supposed = msgspec.structs.replace(g.state, activation=Activation(side, hq.id, thirds=6 * THIRDS))
+            plan = column.Column(Game(g.components, supposed), hq)
+            if plan.marches() or plan.assault(6 * THIRDS) or plan.station():
+                yield orders.Activate(hq.counter.spelling)
+
+
+def _fortress(g: Game, side: Side) -> Iterator[Order]:
+    """Britain gives up the passes at once, and packs Berbera and the hexes around it."""
+    if g.step.stage is not Stage.ACTIONS:
+        return
+    berbera = g.board.berbera
+    walls = (berbera, *g.board.neighbours[berbera])
+    pool = [piece for piece in ideas.usable(g, side) if not piece.moved and not piece.is_native]
+    for group in sorted(ideas.parties(pool), key=stacking.strength, reverse=True):
+        if group[0].place != berbera and all(pace_of(g, piece, group) for piece in group):
+            if path := ideas.toward(g, group, paths.reach(g, group), berbera):
+                yield orders.Move(ideas.brief(g, group), path)
+    for unit in pool:
+        yield orders.Replace((unit.counter.spelling,))
+    for ship in g.forces[side].ships:
+        yield from (orders.Bombard(wall, (ship.counter.spelling,)) for wall in walls)
+    yield orders.Set("evacuate", ("asap",)) if "evacuate" not in g.forces[side].standing else orders.Done()
+    yield from tactics.owed_attacks(g, side)
+
+
+def _cuts(g: Game, raider: Piece, place: Place, hq: Piece) -> bool:
+    british = g.forces[BRITISH]
+    stacks = {**british.stacks, place: Stack([raider], raider.id, Zoc.SOFT)}
+    forces = {**g.forces, BRITISH: msgspec.structs.replace(british, stacks=stacks)}
+    return bool(supply.Lines(Game(g.components, msgspec.structs.replace(g.state, forces=forces)), ITALIAN).fault(hq))
+
+
+def _raid(g: Game, side: Side) -> Iterator[Order]:
+    """Britain's scouts and camels shadow De Simone, and step onto his road once he has moved for the turn."""
+    hqs = g.on_map(ITALIAN, [g.tracks.leaders["centre"]])
+    if g.step.stage not in (Stage.ACTIONS, Stage.OOS_MOVES) or not hqs:
+        return
+    if not standing.instruction(g, side, "oos").asks:
+        yield orders.Set("oos", (standing.ASK,))
+    hq, zones, board = hqs[0], zoc.field(g, side), g.board
+    cut = bool(supply.Lines(g, ITALIAN).fault(hq))
+    rear = g.tracks.entries[hq.column]
+    raiders = [
+        piece
+        for piece in g.forces[side].land()
+        if piece.fights
+        and not piece.moved
+        and (piece.is_native or piece.counter.kind is Kind.SCC)
+        and piece.place != board.berbera
+    ]
+    for raider in raiders if (hq.spent or g.activation.free) and not cut else ():
+        reach = paths.reach(g, [raider]) if pace_of(g, raider, [raider], unsupplied=raider.oos) else {}
+        near_road = (p for p in reach if any(n in board.routes for n in (p, *board.neighbours[p])))
+        for place in sorted(near_road, key=lambda place: (place in zones, board.distance(hq.place, place)))[:25]:
+            if _cuts(g, raider, place, hq):
+                yield orders.Move((raider.counter.spelling,), reach[place])
+    for raider in raiders if (hq.spent or g.activation.free) and not cut else ():
+        if raider.is_native and not board.is_box(raider.place):
+            reach = paths.reach(g, [raider])
+
+            def lurking(place: Place) -> int:
+                behind = fronts.miles(g, rear, place) < fronts.miles(g, rear, hq.place)
+                return abs(board.distance(hq.place, place) - 3) + 2 * (not behind) + 9 * (place in zones)
+
+            best = min((raider.place, *reach), key=lurking)
+            if best != raider.place:
+                yield orders.Move((raider.counter.spelling,), reach[best])
+    if g.activation.free:
+        yield orders.Done()
+
+
+def _ask_everything(g: Game, side: Side) -> Iterator[Order]:
+    if not standing.instruction(g, side, "defend").asks:
+        yield orders.Set("all", (standing.ASK,))
+
+
+def _with_defaults(view: View, offers: Sequence[Offer]) -> str:
+    """The computer opponent, but leaving the two questions that have no default answer to be asked."""
+    g, side = view.facts.game, view.facts.side
+    unanswered = [topic for topic in ("evacuate", "embark") if side is BRITISH and topic not in g.forces[side].standing]
+    return f"set {unanswered[0]} ask" if unanswered else bot.choose(view, offers)
+
+
+STRATEGIES: dict[str, Callable[[int], Bot]] = {
+    "computer": lambda seed: bot.choose,
+    "random": at_random,
+    "still": lambda seed: scripted(_sit_still),
+    "one-activation": lambda seed: scripted(_one_activation),
+    "coast": lambda seed: scripted(_coast),
+    "fortress": lambda seed: scripted(_fortress),
+    "raid": lambda seed: scripted(_raid),
+    "defaults": lambda seed: _with_defaults,
+    "ask": lambda seed: scripted(_ask_everything),
+}
+"""Each gives the player for the game with this seed."""

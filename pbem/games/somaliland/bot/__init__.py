@@ -1,0 +1,22 @@
+"""The computer opponent. It sees one side's view, keeps no memory, and gives one ordinary order at a time."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from pbem.engine.contract import Offer, View
+from pbem.engine.forms import write
+from pbem.games.somaliland import sequence
+from pbem.games.somaliland.bot import british, italian
+from pbem.games.somaliland.counters import ITALIAN
+from pbem.games.somaliland.rules import Facts
+
+
+def choose(view: View, offers: Sequence[Offer]) -> str:
+    """The first legal order among its side's wishes. Where it has none, the first offer is the sensible one."""
+    facts: Facts = view.facts
+    g, side = facts.game, facts.side
+    assert side is not None
+    for order in (italian if side is ITALIAN else british).wishes(g):
+        if g.allows(partial(sequence.answer, g, side, order)):
+            return write(order)
+    return offers[0].line

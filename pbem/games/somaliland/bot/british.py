@@ -1,0 +1,194 @@
+"""Britain: hold the passes, fall back before the line is cut, and evacuate."""
+
+from collections.abc import Iterator, Sequence
+
+from pbem.engine.orders import Order
+from pbem.games.somaliland import (
+    air,
+    attackers,
+    attrition,
+    command,
+    evacuation,
+    ideas,
+    movement,
+    orders,
+    paths,
+    recovery,
+    stacking,
+    standing,
+    supply,
+    zoc,
+)
+from pbem.games.somaliland.board import MP, Place
+from pbem.games.somaliland.bot import fronts, tactics
+from pbem.games.somaliland.counters import BRITISH, ITALIAN
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.ideas import brief
+from pbem.games.somaliland.names import by_rank, spelled
+from pbem.games.somaliland.pace import pace_of
+from pbem.games.somaliland.stacking import strength
+from pbem.games.somaliland.state import THIRDS, Piece, Stage, Zoc
+
+_GOOD_ATTACK = 12
+
+
+def wishes(g: Game) -> Iterator[Order]:
+    match g.step.stage:
+        case Stage.ACTIONS:
+            yield from _standing_orders(g)
+            yield from _act(g)
+        case Stage.DEFEND:
+            yield from tactics.defend(g, BRITISH)
+        case Stage.CONTACT:
+            yield orders.Stop()
+        case Stage.ADVANCE:
+            yield orders.Stay()
+        case Stage.OOS_MOVES:
+            yield from _seek_supply(g)
+        case Stage.EMBARK:
+            leaving = _to_embark(g)
+            yield orders.Embark(spelled(leaving)) if leaving else orders.EmbarkNone()
+
+
+def _standing_orders(g: Game) -> Iterator[Order]:
+    """Answers the end-of-turn questions beforehand, so that the opponent is not kept waiting. `ask` is respected."""
+    given = g.forces[BRITISH].standing
+    leaving = _to_embark(g) if g.tracks.evacuation_turn else []
+    embark = ("order", *(unit.id for unit in leaving)) if leaving else ("none",)
+    # Each turn's materiel roll is worth more than that turn's VP for Berbera, once the last battalion has landed.
+    for topic, value in (("evacuate", ("turn", "3")), ("embark", embark), ("oos", ("supply",))):
+        if given.get(topic) not in (value, (standing.ASK,)):
+            yield orders.Set(topic, value)
+
+
+def _should_leave(g: Game, unit: Piece, threats: Sequence[fronts.Front]) -> bool:
+    """A battalion at sea is a VP saved, and Europeans are dear; but each turn that Berbera holds is worth two."""
+    if not g.tracks.evacuation_turn or not unit.is_battalion or not evacuation.capacity(g):
+        return False
+    nearest = min((front.turns for front in threats if front.weight > 12), default=9)
+    if unit.counter.european:
+        return nearest <= 2
+    return unit.strength <= 1 + (nearest == 0) or g.tracks.turn == g.components.turns
+
+
+def _to_embark(g: Game) -> list[Piece]:
+    threats = fronts.fronts(g)
+    garrison = [piece for piece in g.at(g.board.berbera, BRITISH) if piece.fights]
+    leaving = [unit for unit in evacuation.can_embark(g) if _should_leave(g, unit, threats)][: evacuation.capacity(g)]
+    if len(leaving) < len(garrison) or all(front.turns > 0 for front in threats):
+        return leaving
+    return [unit for unit in leaving if unit.counter.european] or leaving[1:]
+
+
+def _act(g: Game) -> Iterator[Order]:
+    pool = ideas.usable(g, BRITISH)
+    if not g.activation.fighting and g.activation.thirds:
+        yield from _deploy(g, pool)
+        yield from _bomb(g)
+        for unit in by_rank(pool):
+            if unit.ch and not recovery.bar_to_replacement(g, unit):
+                yield orders.Replace(spelled([unit]))
+    yield from _shell_from_the_sea(g)
+    for place in ideas.targets_near(g, BRITISH, pool):
+        units = ideas.best_attack(g, place, pool)
+        if strength(units) and tactics.worth(g, units, place) >= _GOOD_ATTACK:
+            yield orders.Attack(place, brief(g, units))
+    yield from tactics.owed_attacks(g, BRITISH)
+    yield orders.Done()
+
+
+def _deploy(g: Game, pool: Sequence[Piece]) -> Iterator[Order]:
+    berbera, threats = g.board.berbera, fronts.fronts(g)
+    regulars = ideas.parties([piece for piece in g.forces[BRITISH].land() if not piece.is_native and not piece.oos])
+    fighters = [group for group in regulars if strength(group)]
+    # Every hit on a European unit is a VP, so the Black Watch guards the port until somebody else can.
+    home = [group for group in fighters if group[0].counter.european or _should_leave(g, group[0], threats)]
+    unguarded = all(_should_leave(g, group[0], threats) for group in home)
+    if unguarded and any(front.turns <= 2 for front in threats) and (rest := [p for p in fighters if p not in home]):
+        home.append(min(rest, key=lambda group: (fronts.miles(g, berbera, group[0].place), strength(group))))
+    posts = fronts.assign(g, [group for group in fighters if group not in home], threats)
+    posts = [(group, berbera if fronts.is_outflanked(g, goal, threats) else goal) for group, goal in posts]
+    # Guns go where most of the infantry does. The rest stay in Berbera, where any unit prevents a surrender.
+    strongpoint = max(posts, key=lambda post: strength(g.at(post[1], BRITISH)), default=([], berbera))[1]
+    others = [
+        (group, strongpoint if group[0].counter.bombard else berbera) for group in regulars if not strength(group)
+    ]
+    survey, lines, zones = paths.Survey(g, BRITISH), supply.Lines(g, BRITISH), zoc.field(g, BRITISH)
+
+    def appeal(group: list[Piece], goal: Place, place: Place) -> int:
+        fort, friends = g.fort(place), strength(p for p in g.at(place, BRITISH) if p not in group)
+        flank = fort and not friends and goal in g.board.neighbours[place] and strength(g.at(goal, BRITISH)) > 3
+        cover = 5 * MP * bool(flank and strength(group) and group[0].place != goal)
+        alone = (
+            place in zones
+            and not friends
+            and (not strength(group) or (strength(group) < 2 and zones[place] is Zoc.HARD))
+        )
+        return (
+            cover + g.board.ground[place].drm - fronts.miles(g, goal, place) - 2 * MP * (place != goal) - 5 * MP * alone
+        )
+
+    for group, goal in (*((group, berbera) for group in home), *posts, *others):
+        here = group[0].place
+        if not all(piece in pool and not piece.moved and pace_of(g, piece, group) for piece in group):
+            continue
+        if command.cost(g, group) > g.activation.thirds or (here == goal and not lines.fault(group[0])):
+            continue
+        staying = appeal(group, goal, here) - 9 * MP * bool(lines.fault(group[0]))
+        options = sorted((-appeal(group, goal, place), path) for place, path in survey.reach(group).items())
+        for worth, path in options:
+            if -worth <= staying:
+                break
+            if (
+                not g.holds(ITALIAN, path[-1])
+                and stacking.has_room(g, path[-1], group)
+                and not lines.fault(group[0], path[-1])
+            ):
+                yield orders.Move(brief(g, group), path)
+                break
+
+
+def _dangerous(g: Game) -> list[Place]:
+    """Strong Italian stacks that have yet to act this turn, where BH will slow or blunt them, the nearest first."""
+    stacks = g.forces[ITALIAN].stacks
+    return [
+        place
+        for place in ideas.nearest_enemies(g, BRITISH)
+        if tactics.guess(g, ITALIAN, place) >= 6
+        and not any(p.fights and (p.spent or p.bh > 2) for p in stacks[place].pieces)
+    ]
+
+
+def _bomb(g: Game) -> Iterator[Order]:
+    """Guns wait for defensive fire, which ignores terrain. Aircraft go for a stack about to attack."""
+    own = attackers.by_hex([piece for piece in g.forces[BRITISH].land() if piece.is_battalion])
+    points = min(air.available(g, BRITISH), air.MOST_ON_A_MISSION, g.activation.thirds // THIRDS)
+    for place in _dangerous(g)[:1] if points > 1 else ():
+        if any(near in own for near in g.board.neighbours[place]):
+            yield orders.Air(points, place)
+
+
+def _shell_from_the_sea(g: Game) -> Iterator[Order]:
+    board = g.board
+    ships = [ship for ship in g.forces[BRITISH].ships if command.can_act(g, ship)]
+    targets = [place for place in _dangerous(g) if board.is_water(place)] if ships else []
+    for target in sorted(targets, key=lambda place: fronts.miles(g, board.berbera, place))[:1]:
+        stations = [place for place in board.neighbours[target] if board.is_water(place)]
+        for ship in ships:
+            if ship.place in stations:
+                yield orders.Bombard(target, spelled([ship]))
+            elif stations:
+                yield orders.Move(spelled([ship]), (stations[-1],))
+    threatened = any(g.holds(ITALIAN, near) for near in board.neighbours[board.berbera])
+    for ship in ships if threatened else ():
+        if board.distance(board.berbera, ship.place) > 1:
+            yield orders.Move(spelled([ship]), (board.berbera,))
+
+
+def _seek_supply(g: Game) -> Iterator[Order]:
+    lines = supply.Lines(g, BRITISH)
+    for group in ideas.parties([piece for piece in g.forces[BRITISH].land() if movement.can_move(g, piece)]):
+        if all(pace_of(g, piece, group, unsupplied=True) for piece in group):
+            if path := attrition.way_to_supply(g, group, lines):
+                yield orders.Move(brief(g, group), path)
+    yield orders.Done()

@@ -1,0 +1,274 @@
+"""One Italian column's plan for the turn: whom to attack, where to march, and where its HQ should stand."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+
+from pbem.games.somaliland import attackers, command, ideas, paths, stacking, supply, zoc
+from pbem.games.somaliland.board import MP, Place, cheapest
+from pbem.games.somaliland.bot import tactics
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Kind, Mode
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.paths import Path
+from pbem.games.somaliland.stacking import strength
+from pbem.games.somaliland.state import Leg, Piece
+
+_FAR = 999
+_LOOKS = 7
+_LIGHT = 10
+"""A column this weak gathers villages instead of marching on Berbera."""
+
+
+@dataclass
+class Assault:
+    target: Place
+    worth: int
+    units: list[Piece]
+    approaches: list[tuple[list[Piece], Path]] = field(default_factory=list)
+    """The groups that must first move up."""
+
+
+@dataclass
+class March:
+    group: list[Piece]
+    path: Path
+    worth: int
+
+
+class Column:
+    """Needs a game whose activation is this HQ's, real or supposed."""
+
+    def __init__(self, g: Game, hq: Piece) -> None:
+        self.g, self.hq = g, hq
+        leaders = g.tracks.leaders
+        self.members = [p for p in g.forces[ITALIAN].land() if p.is_ground and leaders.get(p.column) == hq.id]
+        self.usable = [piece for piece in self.members if command.can_act(g, piece)]
+        self.groups = ideas.parties([piece for piece in self.usable if not piece.moved])
+        self.survey = paths.Survey(g, ITALIAN)
+        self.zones = zoc.field(g, ITALIAN)
+        self.lines = supply.Lines(g, ITALIAN)
+        self._reaches: dict[str, dict[Place, Path]] = {}
+        self._areas: dict[Place, dict[Place, int]] = {}
+
+    @cached_property
+    def raiders(self) -> list[Place]:
+        """The enemy stacks that cut the HQ's line: those nearest the way back to an entry hex."""
+        g, board = self.g, self.g.board
+        if board.is_box(self.hq.place) or not self.lines.fault(self.hq):
+            return []
+        home = board.marches_to(g.tracks.entries.get(self.hq.column, self.hq.place), Mode.FOOT)
+        way = board.marches_to(self.hq.place, Mode.FOOT)
+        enemies = sorted(
+            g.forces[BRITISH].stacks, key=lambda place: (home.get(place, _FAR) + way.get(place, _FAR), place)
+        )
+        return enemies[:1]
+
+    @cached_property
+    def goal(self) -> Place:
+        g, board = self.g, self.g.board
+        if self.raiders:
+            return self.raiders[0]
+        villages = [
+            village
+            for village in board.villages
+            if g.tracks.control[village] is BRITISH
+            and not board.is_box(village)
+            and (not g.holds(BRITISH, village) or 2 * tactics.guess(g, BRITISH, village) < strength(self.members))
+        ]
+        if strength(self.members) > _LIGHT or not villages:
+            return board.berbera
+        return min(
+            villages, key=lambda village: self._miles(village, self.hq.place) + self._miles(board.berbera, village) // 3
+        )
+
+    def _miles(self, goal: Place, place: Place) -> int:
+        return self.g.board.marches_to(goal, Mode.FOOT).get(place, _FAR)
+
+    def to_go(self, place: Place) -> int:
+        """How far the goal is. A column tied to wheels counts their way too."""
+        on_foot, by_road = self._ways
+        walk = on_foot.get(place, _FAR)
+        if by_road is None:
+            return walk
+        return walk + (min(max(by_road[place] - walk // 2, 0) // 2, 3 * MP) if place in by_road else 4 * MP)
+
+    @cached_property
+    def _ways(self) -> tuple[Mapping[Place, int], Mapping[Place, int] | None]:
+        board, wheeled = self.g.board, self.hq.counter.move is Mode.MOTORISED
+        return board.marches_to(self.goal, Mode.FOOT), board.marches_to(self.goal, Mode.MOTORISED) if wheeled else None
+
+    def _reach(self, group: list[Piece]) -> dict[Place, Path]:
+        if group[0].id not in self._reaches:
+            self._reaches[group[0].id] = self.survey.reach(group)
+        return self._reaches[group[0].id]
+
+    def area(self, hq_place: Place) -> dict[Place, int]:
+        """The places that the HQ would supply from there."""
+        if hq_place not in self._areas:
+            board, blocked = self.g.board, self.lines.blocked
+            steps = board.steps(self.hq.counter.move)
+
+            def entrances(place: Place) -> Iterator[tuple[Place, int]]:
+                if place not in blocked:
+                    yield from ((near, steps[near][place]) for near in board.neighbours[place] if place in steps[near])
+
+            self._areas[hq_place] = cheapest([hq_place], entrances, supply.REACH * MP)
+        return self._areas[hq_place]
+
+    def _stations(self) -> Iterator[tuple[Place, Path]]:
+        """Where the HQ could go and still trace, the most advanced first. Few unguarded hexes are worth a look."""
+        reach = {} if self.hq.moved else self.survey.reach([self.hq])
+        for rank, place in enumerate(sorted((self.hq.place, *reach), key=lambda place: (self.to_go(place), place))):
+            unguarded = not self.g.garrisons(ITALIAN, place)
+            if unguarded and place != self.hq.place and (place in self.zones or rank > _LOOKS):
+                continue
+            if place == self.g.board.special.bypass_hex:
+                continue
+            if self.g.board.is_box(place) or self.raiders or not self.lines.fault(self.hq, place):
+                yield place, reach.get(place, ())
+
+    @cached_property
+    def fed(self) -> set[Place]:
+        """Where a unit can end the turn and expect supply."""
+        board = self.g.board
+        ahead = next((place for place, _ in self._stations()), self.hq.place)
+        return {*self.area(ahead), *self.area(self.hq.place), board.berbera, *board.neighbours[board.berbera]}
+
+    def station(self) -> Path:
+        """The HQ's move: first keep the men supplied, then in command and the HQ guarded, then get forward."""
+        g, board, hq = self.g, self.g.board, self.hq
+        best: tuple[int, Path] = (-_FAR * _FAR, ())
+        stacks = attackers.by_hex(self.members)
+        for place, path in self._stations():
+            guarded = any(piece.fights for piece in g.at(place, ITALIAN))
+            if g.holds(BRITISH, place):
+                continue
+            score = -self.to_go(place) - (0 if guarded else 10)
+            for where, pieces in stacks.items():
+                weight = strength(pieces) + len(pieces)
+                supplied = where in self.area(place) or (not board.is_box(where) and self._at_entry(where))
+                score += weight * (6 * supplied + (board.distance(place, where) <= hq.counter.range))
+            best = max(best, (score, path), key=lambda option: option[0])
+        return best[1]
+
+    def _at_entry(self, place: Place) -> bool:
+        board = self.g.board
+        return any(board.distance(entry, place) <= 2 for entry in board.special.entry_hexes)
+
+    def stranded(self) -> int:
+        """The strength that would be out of supply if the turn ended now."""
+        return strength(piece for piece in self.members if self.lines.fault(piece))
+
+    def assault(self, thirds: int) -> Assault | None:
+        """The best attack worth making with this many thirds of OP."""
+        options = [option for target in self._targets() for option in self._assaults(target, thirds)]
+        best = max(options, key=lambda option: option.worth, default=None)
+        return best if best and best.worth > 0 else None
+
+    def _targets(self) -> list[Place]:
+        board = self.g.board
+        places = {piece.place for piece in self.usable if piece.fights}
+        return [
+            target
+            for target in self.g.forces[BRITISH].stacks
+            if not board.is_box(target) and any(board.distance(place, target) <= 5 for place in places)
+        ]
+
+    def _within(self, thirds: int, groups: Sequence[list[Piece]]) -> list[list[Piece]]:
+        """The groups that the OP will pay for: the strongest, and the best armour as soon as there is infantry."""
+        ranked = sorted(groups, key=lambda group: (group[0].counter.european, -strength(group)))
+        armour = sorted((g for g in ranked if not strength(g)), key=lambda group: -group[0].counter.support)[:1]
+        infantry = [group for group in ranked if strength(group)]
+        chosen: list[list[Piece]] = []
+        for group in (*infantry[:2], *armour, *infantry[2:]) if infantry else ():
+            if command.cost(self.g, [piece for taken in (*chosen, group) for piece in taken]) <= thirds:
+                chosen.append(group)
+        return chosen
+
+    def _assaults(self, target: Place, thirds: int) -> Iterator[Assault]:
+        g, board = self.g, self.g.board
+        head = min(self.to_go(piece.place) for piece in self.usable)
+        in_the_way = self.to_go(target) <= head + MP or target in board.routes
+        urgency = 3 if target in (self.goal, board.berbera) else 2 if in_the_way else 1
+        able = [piece for piece in self.usable if attackers.bar(g, piece, target) is None]
+        for pool in ([p for p in able if not p.moved], *attackers.by_hex(able).values()):
+            paid = [piece for group in self._within(thirds, ideas.parties(pool)) for piece in group]
+            if strength(units := attackers.strongest(g, target, paid)):
+                yield Assault(target, tactics.worth(g, units, target) * urgency // 2, units)
+        stack = g.forces[BRITISH].stacks[target]
+        if g.activation.fighting or not in_the_way or (not stack.unseen and stack.pieces and stack.pieces[0].is_native):
+            return  # Natives run from a mere approach.
+        movers = [group for group in self.groups if attackers.can_ever_attack(group[0])]
+        for start in board.neighbours[target]:
+            if start in self.fed and start != board.special.bypass_hex and not g.holds(BRITISH, start):
+                option = self._from(start, target, [p for p in able if p.place == start], movers, thirds)
+                if option:
+                    option.worth = option.worth * urgency // 2
+                    yield option
+
+    def _from(
+        self, start: Place, target: Place, present: list[Piece], movers: list[list[Piece]], thirds: int
+    ) -> Assault | None:
+        """An attack from one hex, by those in it and those that can get there without turning back."""
+        g = self.g
+        coming = [
+            group
+            for group in movers
+            if group[0].place != start
+            and self.to_go(start) <= self.to_go(group[0].place) + MP
+            and target in g.board.steps(group[0].counter.move)[start]
+            and start in self._reach(group)
+        ]
+        arriving: list[Piece] = []
+        for group in sorted(coming, key=strength, reverse=True):
+            if stacking.has_room(g, start, [*arriving, *group]):
+                arriving += group
+        chosen = self._within(thirds, [*ideas.parties(present), *(group for group in coming if group[0] in arriving)])
+        approaches = [(group, self._reach(group)[start]) for group in chosen if group[0].place != start]
+        units = [piece for group in chosen for piece in group]
+        if not approaches or not strength(units):
+            return None
+        supposed = [msgspec.structs.replace(unit, place=start) for unit in units]
+        return Assault(target, tactics.worth(g, supposed, target) - 1, units, approaches)
+
+    def marches(self, busy: Sequence[Piece] = ()) -> list[March]:
+        """Each idle group's best move. Infantry goes first, since guns and armour move only to join it."""
+        found = (self.march(group) for group in self.groups if not any(piece in busy for piece in group))
+        return sorted(filter(None, found), key=lambda march: (not strength(march.group), -march.worth))
+
+    def march(self, group: list[Piece], walked: Sequence[Leg] = ()) -> March | None:
+        g, here = self.g, group[0].place
+        reach = self.survey.reach(group, walked)
+        staying = self._appeal(group, here)
+        ranked = sorted(
+            (-self._appeal(group, place), len(path), path) for place, path in reach.items() if place in self.fed
+        )
+        for appeal, _, path in ranked:
+            if -appeal <= staying:
+                break
+            if stacking.has_room(g, path[-1], group):
+                weight = strength(group) + 2 * group[0].counter.bombard + group[0].counter.support
+                return March(group, path, min(-appeal - staying, 6 * MP) * weight // (1 + group[0].counter.european))
+        return None
+
+    def _appeal(self, group: list[Piece], place: Place) -> int:
+        g, board = self.g, self.g.board
+        appeal = -self.to_go(place) - (0 if place in self.fed else 4 * MP)
+        if place == board.special.bypass_hex:
+            appeal -= 2 * MP
+        enemies = [near for near in board.neighbours[place] if g.holds(BRITISH, near)]
+        friends = strength(piece for piece in g.at(place, ITALIAN) if piece not in group)
+        if not strength(group):
+            front = 2 * MP if enemies and group[0].counter.kind is Kind.ARTILLERY else 0
+            return appeal + (min(friends, 9) // 3 + front if friends else -3 * MP - 9 * MP * bool(enemies))
+        if g.tracks.control.get(place) is BRITISH:
+            appeal += 2 * MP
+        if board.is_box(place) and g.holds(BRITISH, place) and tactics.guess(g, BRITISH, place) > strength(group):
+            appeal -= 9 * MP
+        if enemies:
+            outmatched = max(tactics.guess(g, BRITISH, near) for near in enemies) > strength(group) + friends
+            appeal += -2 * MP if outmatched else MP
+        brigade = group[0].counter.brigade
+        return appeal + any(p.counter.brigade == brigade and p not in group for p in g.at(place, ITALIAN) if brigade)

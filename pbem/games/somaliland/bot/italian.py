@@ -1,0 +1,198 @@
+"""Italy: keep the columns supplied, bombard, attack at good odds, and make for Berbera."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from pbem.engine.orders import Order
+from pbem.games.somaliland import (
+    activation,
+    admin,
+    air,
+    attackers,
+    attrition,
+    combat,
+    command,
+    ideas,
+    movement,
+    orders,
+    paths,
+    recovery,
+    reinforcements,
+    stacking,
+    supply,
+)
+from pbem.games.somaliland.bot import tactics
+from pbem.games.somaliland.bot.column import Assault, Column
+from pbem.games.somaliland.counters import BRITISH, ITALIAN
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.ideas import brief
+from pbem.games.somaliland.names import spelled
+from pbem.games.somaliland.pace import pace_of
+from pbem.games.somaliland.stacking import strength
+from pbem.games.somaliland.state import THIRDS, Activation, Piece, Stage
+
+_GOOD_ROLL = 5 * THIRDS
+_FEWEST_SP = 3
+"""Below this stock, a die of SP is worth its VP."""
+
+
+def wishes(g: Game) -> Iterator[Order]:
+    match g.step.stage:
+        case Stage.ADMIN:
+            yield from _administer(g)
+        case Stage.CHOOSE_HQ:
+            yield from _choose_hq(g)
+        case Stage.ACTIONS | Stage.CONTACT:
+            yield from _act(g)
+        case Stage.DEFEND:
+            yield from tactics.defend(g, ITALIAN)
+        case Stage.ADVANCE:
+            yield from _advance(g)
+        case Stage.OOS_MOVES:
+            yield from _seek_supply(g)
+
+
+def _administer(g: Game) -> Iterator[Order]:
+    tracks = g.tracks
+    if tracks.sp < _FEWEST_SP and tracks.turn < g.components.turns:
+        yield orders.BuySp()
+    if tracks.sp > 2 * _FEWEST_SP and air.available(g, ITALIAN) < air.MOST_ON_A_MISSION:
+        yield orders.Repair()
+    if not admin.outstanding(g) and not reinforcements.heavy_guns_waiting(g):
+        yield orders.Done()
+
+
+def _work_left(column: Column, busy: Sequence[Piece] = ()) -> int:
+    """What another activation of this column would be worth, its HQ's own move apart."""
+    assault = None if busy else column.assault(_GOOD_ROLL)
+    marches = column.marches([*busy, *(assault.units if assault else ())])
+    return (6 * assault.worth if assault else 0) + sum(march.worth for march in marches[:4])
+
+
+def _price_of_sp(g: Game) -> int:
+    return 4 if g.tracks.sp > 4 else 12 if g.tracks.sp > 2 else 20
+
+
+def _choose_hq(g: Game) -> Iterator[Order]:
+    worths = []
+    for hq in activation.eligible(g):
+        supposed = Activation(ITALIAN, hq.id, thirds=_GOOD_ROLL)
+        column = Column(Game(g.components, msgspec.structs.replace(g.state, activation=supposed)), hq)
+        lagging = column.station()
+        gain = column.to_go(hq.place) - column.to_go(lagging[-1]) if lagging else 0
+        worths.append(
+            (_work_left(column) + (40 * column.stranded() + max(gain, 0) if lagging else 0), hq.counter.spelling)
+        )
+    worth, hq_name = max(worths)
+    if worth < _price_of_sp(g):
+        yield orders.Pass()
+    yield orders.Activate(hq_name)
+
+
+def _act(g: Game) -> Iterator[Order]:
+    hqs = g.on_map(ITALIAN, [g.activation.hq])
+    column = Column(g, hqs[0]) if hqs else None
+    if column and (march := g.activation.march):
+        group = g.on_map(ITALIAN, march.pieces)
+        if strength(group) and (onward := column.march(group, march.legs)):
+            yield orders.Go(onward.path)
+        yield orders.Stop()
+    assault = column.assault(g.activation.thirds) if column else None
+    if column and not g.activation.fighting:
+        ideal = column.assault(_GOOD_ROLL) if g.tracks.sp and not column.hq.moved else None
+        if ideal and (assault is None or 5 * assault.worth < 3 * ideal.worth):
+            assault = None  # Better to roll again than to waste these units on a weak attack.
+            yield from _prepare(g, column, ideal, g.activation.thirds)
+            yield from _manoeuvre(g, column, ideal.units, g.activation.thirds)
+        else:
+            yield from _before_combat(g, column, assault)
+    if assault and not assault.approaches:
+        yield orders.Attack(assault.target, brief(g, assault.units))
+    yield from tactics.owed_attacks(g, ITALIAN)
+    yield orders.Done()
+
+
+def _before_combat(g: Game, column: Column, assault: Assault | None) -> Iterator[Order]:
+    engaged = assault.units if assault else []
+    spare = g.activation.thirds - command.cost(g, engaged)
+    if assault:
+        for group, path in assault.approaches:
+            yield orders.Move(brief(g, group), path)
+        yield from _prepare(g, column, assault, spare)
+    yield from _manoeuvre(g, column, engaged, spare)
+    if not column.hq.moved and (not g.tracks.sp or _work_left(column, engaged) < _price_of_sp(g)):
+        if path := column.station():
+            if unpaid := [unit for unit in engaged if not unit.spent]:
+                yield orders.Ready(brief(g, unpaid))
+            yield orders.Move(spelled([column.hq]), path)
+
+
+def _prepare(g: Game, column: Column, assault: Assault, thirds: int) -> Iterator[Order]:
+    """Brings up the guns, fires them together, and adds aircraft."""
+    target, board = assault.target, g.board
+    guns = [piece for piece in column.usable if piece.counter.bombard]
+    sites = [place for place in board.neighbours[target] if strength(g.at(place, ITALIAN))]
+    sites.sort(key=lambda place: -sum(gun.counter.bombard for gun in guns if gun.place == place))
+    for gun in guns:
+        if gun.place not in sites and not gun.moved and command.cost(g, [gun]) <= thirds:
+            reach = column.survey.reach([gun])
+            yield from (orders.Move(spelled([gun]), reach[site]) for site in sites if site in reach)
+    fort = g.fort(target)
+    for place, battery in attackers.by_hex(guns).items():
+        useful = sum(gun.counter.bombard for gun in battery) > (fort.counter.fort if fort else 0)
+        if useful and place in board.neighbours[target] and command.cost(g, battery) <= thirds:
+            yield orders.Bombard(target, spelled(battery))
+    softened = max((piece.bh for piece in g.at(target, BRITISH)), default=0) > 1
+    if (
+        thirds >= 2 * THIRDS
+        and not softened
+        and not (fort and fort.counter.fort > 1)
+        and tactics.guess(g, BRITISH, target) > 2
+    ):
+        points = min(thirds // THIRDS, air.MOST_ON_A_MISSION, air.available(g, ITALIAN))
+        yield from [orders.Air(points, target)] * (points > 1)
+
+
+def _manoeuvre(g: Game, column: Column, busy: Sequence[Piece], thirds: int) -> Iterator[Order]:
+    if not thirds:
+        return
+    for group in column.groups:
+        worn = [unit for unit in group if unit not in busy and not recovery.bar_to_replacement(g, unit)]
+        if (
+            2 * sum(unit.ch for unit in worn) >= sum(u.counter.combat for u in group) > 0
+            and command.cost(g, worn) <= thirds
+        ):
+            yield orders.Replace(brief(g, worn))
+    for march in column.marches(busy):
+        if command.cost(g, march.group) <= thirds:
+            yield orders.Move(brief(g, march.group), march.path)
+
+
+def _advance(g: Game) -> Iterator[Order]:
+    """A lone battalion out in front costs OP and invites a counterattack, so it goes only to take something."""
+    place = g.combat.place
+    if g.fort(place) or g.board.ground[place].features:
+        unit = max(combat.may_advance(g), key=lambda unit: (not unit.counter.european, unit.strength))
+        yield orders.Advance(unit.counter.spelling)
+    yield orders.Stay()
+
+
+def _seek_supply(g: Game) -> Iterator[Order]:
+    """Stragglers close up. A column whose HQ is cut off turns on the raider."""
+    lines = supply.Lines(g, ITALIAN)
+    for group in ideas.parties([piece for piece in g.forces[ITALIAN].land() if movement.can_move(g, piece)]):
+        if not all(pace_of(g, piece, group, unsupplied=True) for piece in group) or not lines.fault(group[0]):
+            continue
+        hq = command.hq_of(g, group[0])
+        raiders = Column(g, hq).raiders if hq and strength(group) else []
+        if raiders:
+            reach = paths.reach(g, group)
+            road = [p for p in g.board.neighbours[raiders[0]] if p in g.board.routes and not g.garrisons(ITALIAN, p)]
+            closing = [reach[p] for p in road if p in reach and stacking.has_room(g, p, group)]
+            path = closing[0] if closing else ideas.toward(g, group, reach, raiders[0])
+        else:
+            path = attrition.way_to_supply(g, group, lines)
+        if path:
+            yield orders.Move(brief(g, group), path)
+    yield orders.Done()
