@@ -34,6 +34,7 @@ class Note(Order, frozen=True):
     """Keep a private note, in turn or not."""
 
     syntax = "note {text}"
+    standing = True
     text: Text
 
 

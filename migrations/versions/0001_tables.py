@@ -48,6 +48,8 @@ def upgrade() -> None:
         sa.Column("generation", sa.Integer, nullable=False),
         sa.Column("token_hash", sa.String, nullable=False, unique=True),
         sa.Column("chat_mailed", sa.Integer, nullable=False),
+        sa.Column("bounce", sa.String),
+        sa.Column("bounced_at", UTCDateTime),
     )
     op.create_table(
         "snapshots",
@@ -85,8 +87,14 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         _game(key=False),
         sa.Column("seat", sa.String, nullable=False),
+        sa.Column("generation", sa.Integer, nullable=False),
         sa.Column("kind", sa.String, nullable=False),
-        sa.Column("message_id", sa.String, nullable=False, unique=True),
+        sa.Column("nonce", sa.String, nullable=False),
+        sa.Column("stamp", sa.String),
+        sa.Column("in_doubt", sa.Boolean, nullable=False),
+        sa.Column("address", sa.String),
+        sa.Column("contents", sa.LargeBinary),
+        sa.Column("claim", sa.String),
         sa.Column("state", sa.String, nullable=False),
         sa.Column("queued_at", UTCDateTime, nullable=False),
         sa.Column("next_try_at", UTCDateTime, nullable=False),
@@ -95,6 +103,40 @@ def upgrade() -> None:
         sa.Column("error", sa.String),
         sa.Index("ix_outbox_state", "state", "next_try_at"),
         sa.Index("ix_outbox_seat", "game", "seat", "id"),
+    )
+    op.create_table(
+        "reply_tokens",
+        sa.Column("token_hash", sa.String, primary_key=True),
+        _game(key=False),
+        sa.Column("seat", sa.String, nullable=False),
+        sa.Column("generation", sa.Integer, nullable=False),
+        sa.Column("stamp", sa.String),
+        sa.Column("claim", sa.String),
+    )
+    op.create_table(
+        "received",
+        sa.Column("key_hash", sa.String, primary_key=True),
+        sa.Column("sender", sa.String, nullable=False),
+        sa.Column("received_at", UTCDateTime, nullable=False),
+        sa.Column("idle_answer", sa.Boolean, nullable=False),
+        sa.Index("ix_received_sender", "sender", "received_at"),
+    )
+    op.create_table(
+        "claims",
+        sa.Column("id", sa.String, primary_key=True),
+        _game(key=False),
+        sa.Column("seat", sa.String, nullable=False),
+        sa.Column("generation", sa.Integer, nullable=False),
+        sa.Column("address", sa.String, nullable=False),
+        sa.Column("held", sa.LargeBinary),
+        sa.Column("expires_at", UTCDateTime, nullable=False),
+        sa.Column("confirmed", sa.Boolean, nullable=False),
+        sa.Index("ix_claims_game", "game"),
+    )
+    op.create_table(
+        "players",
+        sa.Column("address", sa.String, primary_key=True),
+        sa.Column("cadence", sa.String, nullable=False),
     )
     op.create_table(
         "sign_ins",

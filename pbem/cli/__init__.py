@@ -9,7 +9,7 @@ import click
 
 from pbem.cli import output
 
-_COMMANDS = ("serve", "modules", "new", "order", "show", "export", "verify", "replay", "selfplay", "worker")
+_COMMANDS = ("serve", "modules", "new", "order", "show", "export", "verify", "replay", "selfplay", "worker", "mail")
 
 
 class _LazyGroup(click.Group):

@@ -1,4 +1,4 @@
-"""The work that nobody waits for: mail and bots, on one APScheduler. `serve` and `worker` both run it."""
+"""The work that nobody waits for: mail in and out, and bots, on one APScheduler. `serve` and `worker` both run it."""
 
 import logging
 import signal
@@ -14,17 +14,19 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from pbem.host.bots import Bots
 from pbem.host.errors import Unavailable
 from pbem.host.service import Host
+from pbem.mail.imap import Poller
 from pbem.mail.notifier import send_notices
 
 POLL_SECONDS = 2
 """How soon a retry, or work that another process committed, is noticed. Our own commits wake the jobs."""
+MAILBOX_SECONDS = 30
 SWEEP_SECONDS = 15 * 60
 
 
 @contextmanager
 def running(host: Host) -> Iterator[None]:
     """Runs the jobs until the block ends, then lets each finish the mail or order in hand."""
-    stopping, bots = threading.Event(), Bots(host)
+    stopping, bots, mailbox = threading.Event(), Bots(host), Poller(host)
     pool = ThreadPoolExecutor()
     scheduler = BackgroundScheduler(
         timezone=UTC, executors={"default": pool}, job_defaults={"coalesce": True, "misfire_grace_time": None}
@@ -35,6 +37,7 @@ def running(host: Host) -> Iterator[None]:
     def sweep() -> None:
         host.games()  # mends lost summaries, which are how bots learn that they are due
         bots.try_again()
+        mailbox.try_again()
 
     def wake() -> None:
         for job in ("mail", "bots"):
@@ -44,6 +47,7 @@ def running(host: Host) -> Iterator[None]:
     for name, seconds, work in (
         ("mail", POLL_SECONDS, lambda: send_notices(host, stopping.is_set)),
         ("bots", POLL_SECONDS, lambda: bots.play(stopping.is_set)),
+        ("mailbox", MAILBOX_SECONDS, lambda: mailbox.poll(stopping.is_set)),
         ("sweep", SWEEP_SECONDS, sweep),
     ):
         # A second instance waits its turn, so that a wake-up just as the first finishes is not lost.
@@ -63,11 +67,11 @@ def running(host: Host) -> Iterator[None]:
         pool.shutdown(wait=True)
 
 
-def run_once(host: Host) -> tuple[int, int]:
-    """Does all that is waiting now. Gives the counts of bots' orders and of mails."""
+def run_once(host: Host) -> tuple[int, int, int]:
+    """Does all that is waiting now. Gives the counts of mails read, of bots' orders and of mails sent."""
     host.games()
     host.outbox.hurry()
-    return Bots(host).play(), send_notices(host)
+    return Poller(host).poll(), Bots(host).play(), send_notices(host)
 
 
 def _one_at_a_time(work: Callable[[], object]) -> Callable[[], None]:

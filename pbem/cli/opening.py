@@ -11,7 +11,9 @@ def open_host(*, long_running: bool = False) -> Host:
 
 
 def mail_route(host: Host) -> str:
-    """Where mail goes, in a sentence."""
+    """Where mail comes from and goes, in words."""
+    imap = host.settings.imap
+    replies = f"Replies are read from {imap.host}:{imap.port}. " if imap else ""
     if smtp := host.settings.smtp:
-        return f"Mail is sent through {smtp.host}:{smtp.port}."
-    return f"No SMTP server is set, so mail is saved in {host.settings.maildir}"
+        return f"{replies}Mail is sent through {smtp.host}:{smtp.port}."
+    return f"{replies}No SMTP server is set, so mail is saved in {host.settings.maildir}"

@@ -12,11 +12,13 @@ from pbem.cli.output import say
 @click.command()
 @click.option("--once", is_flag=True, help="Do all that is waiting now, then stop.")
 def worker(once: bool) -> None:
-    """Send mail and play the bots, without the site."""
+    """Read and send mail and play the bots, without the site."""
     if once:
         with open_host() as host:
-            orders, mails = jobs.run_once(host)
+            read, orders, mails = jobs.run_once(host)
             say(f"Bots' orders played: {orders}. Mails sent: {mails}. Mails waiting: {host.mail_queue().waiting}.")
+            if host.settings.imap:
+                say(f"Mails read: {read}.")
             say(mail_route(host))
         return
     with jobs.until_stopped(), open_host(long_running=True) as host, jobs.running(host):

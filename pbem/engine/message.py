@@ -50,15 +50,20 @@ def order_lines(text: str) -> list[str]:
     return [line.strip() for line in re.split(r"\r\n|\r|\n", text) if Line(line).words]
 
 
-def play_message(match: Match, seat: str, text: str, *, via: str, dice: Dice, name: str = "") -> Outcome:
-    """Lines that were accepted stand even if a later one fails, so that an error never takes back a die."""
+def play_message(
+    match: Match, seat: str, text: str, *, via: str, dice: Dice, name: str = "", outdated: bool = False
+) -> Outcome:
+    """Lines that were accepted stand even if a later one fails, so that an error never takes back a die.
+
+    A message that is `outdated` was written for an earlier decision: only its questions and standing orders count.
+    """
     lines = order_lines(text)
     if not lines:
         return Outcome(refused=Refused("", "The message holds no order."))
     if len(lines) > MAX_LINES:
         reason = f"A message can hold at most {MAX_LINES} orders; this one has {len(lines)}. None was played."
         return Outcome(refused=Refused(_printable(lines[MAX_LINES]), reason))
-    sitting = _Sitting(match, seat, via, dice, name or seat)
+    sitting = _Sitting(match, seat, via, dice, name or seat, outdated)
     outcome = sitting.outcome
     for at, line in enumerate(lines):
         try:
@@ -86,6 +91,7 @@ class _Sitting:
     via: str
     dice: Dice
     name: str
+    outdated: bool
     outcome: Outcome = field(default_factory=Outcome)
     handed_off: bool = False
 
@@ -104,6 +110,8 @@ class _Sitting:
                 self.outcome.answers.append(Answer(write(order), self._answer(order)))
             self.outcome.accepted.append(write(order))
             return
+        if self.outdated and not order.standing and not match.ended:
+            raise OutOfTurn("The game has moved on since the mail that you replied to. Reply to this one instead.")
         for part in match.rules.expand(match.state, self.seat, order) if match.status == "playing" else (order,):
             self._play(part)
             self.outcome.accepted.append(write(part))

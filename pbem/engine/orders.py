@@ -49,6 +49,8 @@ class Order(Phrase, frozen=True):
 
     public: ClassVar[bool] = False
     """Whether the log shows it to every side while the game runs."""
+    standing: ClassVar[bool] = False
+    """Whether it may be given at any time, and so also in reply to an outdated notice."""
 
 
 class Question(Order, frozen=True):

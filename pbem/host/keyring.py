@@ -26,6 +26,7 @@ class Keyring:
         self.signing = SigningKey(_key(tx, folder / "signing.key"))
         self._secret = _key(tx, folder / "secret.key")
         self._seeds = AESGCM(self._derived("seeds"))
+        self._mail = AESGCM(self._derived("mail"))
         self._seals = self._derived("seals")
 
     @property
@@ -35,6 +36,24 @@ class Keyring:
     def seat_token(self, game: str, seat: str, generation: int) -> str:
         """Derived rather than stored, so that every mail can carry it while the database holds only its hash."""
         return _spelled(self._derived(f"seat {game} {seat} {generation}"))
+
+    def reply_token(self, game: str, seat: str, generation: int, stamp: str) -> str:
+        """The authority for one decision of one holder of a seat."""
+        return _spelled(self._derived(f"reply {game} {seat} {generation} {stamp}"))
+
+    def claim_token(self, claim: str) -> str:
+        return _spelled(self._derived(f"claim {claim}"))
+
+    def unsubscribe_token(self, game: str, seat: str, address: str) -> str:
+        """Mail providers see and use it, so it can do nothing else."""
+        return _spelled(self._derived(f"unsubscribe {game} {seat} {address}"))
+
+    def encrypt_mail(self, contents: bytes) -> bytes:
+        nonce = secrets.token_bytes(_NONCE_BYTES)
+        return nonce + self._mail.encrypt(nonce, contents, None)
+
+    def decrypt_mail(self, stored: bytes) -> bytes:
+        return self._mail.decrypt(stored[:_NONCE_BYTES], stored[_NONCE_BYTES:], None)
 
     def encrypt_seed(self, game: str, seed: bytes) -> bytes:
         nonce = secrets.token_bytes(_NONCE_BYTES)

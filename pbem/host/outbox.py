@@ -5,22 +5,21 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from pbem.engine.match import Match
-from pbem.host.chat import chat_of
+import msgspec
+
 from pbem.host.errors import Unavailable
-from pbem.host.notices import ENDED as ENDED
-from pbem.host.notices import INVITATION as INVITATION
-from pbem.host.notices import TURN as TURN
-from pbem.host.notices import Notice as Notice
-from pbem.host.rebuild import LiveGame
-from pbem.host.records import INVITED, Link, MailQueue, MailTrouble
+from pbem.host.letters import Contents, Letters, cadence_of
+from pbem.host.notices import ANSWER, CONFIRM, ENDED, TURN, Answered, Confirmation, Letter, Notice
+from pbem.host.records import Bounce, MailQueue, MailTrouble
 from pbem.host.settings import Settings
 from pbem.host.shelf import Shelf
 from pbem.host.storage import Storage
-from pbem.store import games, outbox
+from pbem.store import contacts, games, outbox, site
 from pbem.store.database import Transaction
 from pbem.store.tables import NoticeRow, SeatRow
 
+DIGEST_HOUR = 6
+"""UTC."""
 LEASE = timedelta(minutes=10)
 """Longer than every time-out of one SMTP conversation together."""
 FIRST_PAUSE = timedelta(seconds=5)
@@ -30,9 +29,10 @@ GIVE_UP_AFTER = timedelta(days=30)
 _TROUBLES_SHOWN = 20
 
 
-def deciding(match: Match) -> frozenset[str]:
-    """The seats that face a decision in play. Being asked to join is the invitation's business."""
-    return frozenset(prompt.seat for prompt in match.due) if match.status == "playing" else frozenset()
+def bounce_of(seat: SeatRow) -> Bounce | None:
+    if seat.bounced_at is None:
+        return None
+    return Bounce(seat.game, seat.seat, seat.address or "", seat.bounced_at, seat.bounce or "")
 
 
 @dataclass(frozen=True)
@@ -41,46 +41,72 @@ class Outbox:
     storage: Storage
     shelf: Shelf
     clock: Callable[[], datetime]
-    link: Callable[[SeatRow], Link]
+    letters: Letters
+    base_url: Callable[[], str]
 
     def queue(self, tx: Transaction, game: str, kind: str, seats: Iterable[str]) -> bool:
         """Owes a mail to each of these seats that has an address. True if any has."""
-        now, domain = self.clock(), self.settings.mail_from[1].rpartition("@")[2]
-        invited = [seat for seat in sorted(seats) if games.seat(tx, game, seat).holder == INVITED]
-        for seat in invited:
-            message_id = f"<{game}.{secrets.token_hex(10)}@{domain}>"
-            row = NoticeRow(game=game, seat=seat, kind=kind, message_id=message_id, queued_at=now, next_try_at=now)
-            outbox.add(tx, row)
-        return bool(invited)
+        addressed = [row for seat in sorted(seats) if (row := games.seat(tx, game, seat)).address]
+        for row in addressed:
+            self.add(tx, row, kind)
+        return bool(addressed)
 
-    def claim(self) -> Notice | None:
+    def answer(
+        self, tx: Transaction, seat: SeatRow, answered: Answered, sender: str | None, in_reply_to: str | None
+    ) -> None:
+        """It goes to the sender if that is an address of the seat's, and otherwise to the seat's own."""
+        row = self.add(tx, seat, ANSWER)
+        row.address = sender
+        row.contents = self.letters.keys.encrypt_mail(msgspec.msgpack.encode(Contents(answered, in_reply_to)))
+
+    def add(self, tx: Transaction, seat: SeatRow, kind: str, *, claim: str | None = None) -> NoticeRow:
+        now = self.clock()
+        row = NoticeRow(
+            game=seat.game,
+            seat=seat.seat,
+            generation=seat.generation,
+            kind=kind,
+            nonce=secrets.token_hex(5),
+            claim=claim,
+            queued_at=now,
+            next_try_at=now,
+        )
+        outbox.add(tx, row)
+        return row
+
+    def claim(self) -> Notice | Confirmation | None:
         """The next mail to send, or None. Follow it with `sent` or `failed`; after a crash its lease runs out."""
         while row := self._lease():
             assert row.id is not None
             try:
-                with self.shelf.reading(row.game) as live:
-                    notice = self._notice(row, live)
+                if letter := self._written(row.game, row.id):
+                    return letter
             except Unavailable:
                 raise
             except Exception as error:  # one game that cannot be shown must not hold up the others' mail
-                self._try_later(row.id, row.tries, f"The mail could not be written: {error}")
-                continue
-            if notice:
-                return notice
-            with self.storage.write() as tx:
-                outbox.notice(tx, row.id).state = "dropped"
+                self._try_later(row.id, row.tries, f"The mail could not be written: {error}", in_doubt=False)
         return None
 
-    def sent(self, notice: Notice) -> None:
+    def sent(self, letter: Letter) -> None:
         with self.storage.write() as tx:
-            row = outbox.notice(tx, notice.id)
-            row.state, row.error = "sent", None
-            if notice.chat:
+            row = outbox.notice(tx, letter.id)
+            row.state, row.error, row.contents = "sent", None, None
+            if isinstance(letter, Notice) and letter.chat:
                 seat = games.seat(tx, row.game, row.seat)
-                seat.chat_mailed = max(seat.chat_mailed, notice.chat[-1].id)
+                seat.chat_mailed = max(seat.chat_mailed, letter.chat[-1].id)
 
-    def failed(self, notice: Notice, reason: str) -> None:
-        self._try_later(notice.id, notice.tries, reason)
+    def failed(self, letter: Letter, reason: str, *, in_doubt: bool = True) -> None:
+        """`in_doubt` is false only if the mail certainly did not arrive."""
+        self._try_later(letter.id, letter.tries, reason, in_doubt=in_doubt)
+
+    def report_incoming(self, trouble: str | None) -> bool:
+        """Tells the host's page what is wrong with the mail that comes in, if anything. True if that is news."""
+        with self.storage.read() as tx:
+            if (site.fact(tx, "incoming") or None) == trouble:
+                return False
+        with self.storage.write() as tx:
+            site.put_fact(tx, "incoming", trouble or "")
+        return True
 
     def hurry(self) -> None:
         """Ends every pause between tries, for a host who has just mended the settings."""
@@ -108,6 +134,8 @@ class Outbox:
                 failed=counts.get("failed", 0),
                 oldest_waiting=outbox.oldest_waiting(tx),
                 troubles=troubles,
+                bounces=tuple(filter(None, map(bounce_of, contacts.bouncing(tx, _TROUBLES_SHOWN)))),
+                incoming=site.fact(tx, "incoming") or None,
                 maildir=None if self.settings.smtp else str(self.settings.maildir),
             )
 
@@ -117,47 +145,44 @@ class Outbox:
             if outbox.next_ready(tx, now) is None:
                 return None
         with self.storage.write() as tx:
-            if row := outbox.next_ready(tx, now):
+            while (row := outbox.next_ready(tx, now)) and not _wanted_now(tx, row, now):
+                tx.flush()
+            if row:
+                row.in_doubt |= row.leased_until is not None  # its last sender died, perhaps in mid-send
                 row.leased_until, row.tries = now + LEASE, row.tries + 1
             return row
 
-    def _try_later(self, number: int, tries: int, reason: str) -> None:
+    def _written(self, game: str, number: int) -> Notice | Confirmation | None:
+        base_url = self.base_url()
+        with self.shelf.writing(game) as (tx, live):
+            row = outbox.notice(tx, number)
+            write = self.letters.confirmation if row.kind == CONFIRM else self.letters.notice
+            letter = write(tx, row, live, base_url)
+            if letter is None:
+                row.state, row.contents = "dropped", None
+            return letter
+
+    def _try_later(self, number: int, tries: int, reason: str, *, in_doubt: bool) -> None:
         now = self.clock()
         with self.storage.write() as tx:
             row = outbox.notice(tx, number)
             if row.state != "waiting" or row.tries != tries:  # the lease ran out, and another sender has it
                 return
-            row.leased_until, row.error = None, reason
+            row.leased_until, row.error, row.in_doubt = None, reason, row.in_doubt or in_doubt
             row.next_try_at = now + min(FIRST_PAUSE * 2 ** min(tries - 1, 20), LONGEST_PAUSE)
             if now - row.queued_at > GIVE_UP_AFTER:
                 row.state = "failed"
 
-    def _notice(self, row: NoticeRow, live: LiveGame) -> Notice | None:
-        """None if the decision that it announces is past."""
-        with self.storage.read() as tx:
-            first, last = outbox.first_and_last(tx, row.game, row.seat)
-            seat = games.seat(tx, row.game, row.seat)
-            chat = chat_of(tx, row.game, after=seat.chat_mailed)
-        if row.kind == TURN and (row.id != last.id or row.seat not in deciding(live.match)):
-            return None
-        if row.kind == INVITATION and live.match.ended:
-            return None
-        assert row.id is not None and seat.address is not None
-        return Notice(
-            id=row.id,
-            tries=row.tries,
-            kind=row.kind,
-            message_id=row.message_id,
-            thread=first.message_id,
-            date=self.clock(),
-            address=seat.address,
-            reply_to=self.settings.mail_from[1],
-            unsubscribe_url=self.link(seat).url,
-            seat=row.seat,
-            link=self.link(seat),
-            module=live.module,
-            outlook=live.outlook(row.seat),
-            receipt=live.first_receipt if row.kind == INVITATION else live.last.receipt,
-            chat=tuple(line for line in chat if line.seat != row.seat),
-            verbs=frozenset(live.match.grammar.verbs),
-        )
+
+def _wanted_now(tx: Transaction, row: NoticeRow, now: datetime) -> bool:
+    """Drops or puts off a mail as its player has chosen. What a player asked for, and an invitation, always go."""
+    cadence = cadence_of(tx, games.seat(tx, row.game, row.seat).address) if row.kind in (TURN, ENDED) else "immediate"
+    if cadence == "none":
+        row.state = "dropped"
+        return False
+    digest = row.queued_at.replace(hour=DIGEST_HOUR, minute=0, second=0, microsecond=0)
+    digest += timedelta(days=digest <= row.queued_at)
+    if cadence == "daily" and now < digest:
+        row.next_try_at = digest
+        return False
+    return True

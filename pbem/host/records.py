@@ -85,6 +85,54 @@ class ChatLine(msgspec.Struct, frozen=True):
     text: str
 
 
+class Incoming(msgspec.Struct, frozen=True):
+    """A mail that a person wrote, as the mail door has read it."""
+
+    sender: str
+    """The address in its From line, which anybody can forge."""
+    identity: str
+    """The same in every copy of it."""
+    tokens: tuple[str, ...] = ()
+    """Those that it may carry, the likeliest first."""
+    name: str = ""
+    message_id: str | None = None
+    orders: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+    mistyped: Refused | None = None
+    """The line after `orders` that looks like a slip."""
+    unplayed: tuple[str, ...] = ()
+    """The orders after that line."""
+    complaint: str = ""
+    """Why it is refused whole."""
+
+
+class Claim(msgspec.Struct, frozen=True):
+    """An address that waits to be confirmed: as one more that orders may come from, or as the seat's own."""
+
+    address: str
+    purpose: Literal["allow", "move"]
+
+
+class Bounce(msgspec.Struct, frozen=True):
+    game: str
+    seat: str
+    address: str
+    time: datetime
+    reason: str
+
+
+class Contact(msgspec.Struct, frozen=True):
+    """How a seat's player is reached, for their own eyes."""
+
+    address: str | None
+    cadence: Cadence
+    also_from: tuple[str, ...]
+    moving_to: str | None
+    bounce: Bounce | None
+    undelivered: bool
+    """Whether the latest mail could not be sent."""
+
+
 class MailTrouble(msgspec.Struct, frozen=True):
     game: str
     seat: str
@@ -103,5 +151,8 @@ class MailQueue(msgspec.Struct, frozen=True):
     failed: int
     oldest_waiting: datetime | None
     troubles: tuple[MailTrouble, ...]
+    bounces: tuple[Bounce, ...]
+    incoming: str | None
+    """What is wrong with the mail that comes in, if anything."""
     maildir: str | None
     """The folder that mail goes to, where no SMTP server is set."""

@@ -13,24 +13,27 @@ from pbem.engine import registry
 from pbem.engine.contract import Module
 from pbem.engine.entries import Entry
 from pbem.engine.errors import RulesBug, SetupError
-from pbem.engine.message import play_message
 from pbem.engine.outlook import Outlook, report_of
 from pbem.engine.table import ReportLine
 from pbem.host import submissions
 from pbem.host.build import fingerprint
-from pbem.host.chat import add_chat, chat_of
+from pbem.host.chat import chat_of
+from pbem.host.contacts import Contacts
 from pbem.host.errors import BadRequest, DamagedGame, KeyReused, NoSuchGame, StaleStamp, Unavailable, WrongToken
+from pbem.host.inbox import Inbox
 from pbem.host.keyring import Keyring, new_token, token_hash
-from pbem.host.outbox import ENDED, INVITATION, TURN, Outbox, deciding
-from pbem.host.rebuild import LiveGame, Rebuilder, seat_in
+from pbem.host.letters import Letters
+from pbem.host.notices import INVITATION
+from pbem.host.outbox import Outbox
+from pbem.host.play import Umpire
+from pbem.host.rebuild import Rebuilder, seat_in
 from pbem.host.records import BOT, HOST, INVITED, ChatLine, GameInfo, Link, MailQueue, Reply, Ticket, Via
 from pbem.host.settings import Settings
 from pbem.host.setup import new_game
 from pbem.host.shelf import Shelf, game_id
 from pbem.host.storage import Storage
-from pbem.host.summary import Summary, due_bots, game_info, sound_summary, summary_of
+from pbem.host.summary import Summary, game_info, sound_summary, summary_of
 from pbem.store import games, log, site
-from pbem.store.database import Transaction
 from pbem.store.tables import GameRow, SeatRow
 
 SIGN_IN_LIFETIME = timedelta(hours=24)
@@ -67,7 +70,13 @@ class Host:
             raise
         self._rebuilder = Rebuilder(self.modules, self._keys, fingerprint(self.modules.values()))
         self.shelf = Shelf(self._storage, self._rebuilder)
-        self.outbox = Outbox(settings, self._storage, self.shelf, clock, self._link)
+        letters = Letters(settings, self._keys, clock, self._link)
+        self.outbox = Outbox(settings, self._storage, self.shelf, clock, letters, lambda: self.base_url)
+        self.contacts = Contacts(self._storage, self.outbox, self._keys, clock)
+        self._umpire = Umpire(self.shelf, self.outbox, clock)
+        self.inbox = Inbox(
+            self._storage, self.shelf, self.outbox, self.contacts, self._umpire, clock, lambda: self.on_work()
+        )
 
     def close(self) -> None:
         self._storage.close()
@@ -150,11 +159,11 @@ class Host:
 
     def kept_links(self, game: str) -> dict[str, Link]:
         """The links of the seats that the host kept, and no others."""
-        return {row.seat: self._link(row) for row in self._seats(game) if row.holder == HOST}
+        return {row.seat: self._link(row, self.base_url) for row in self._seats(game) if row.holder == HOST}
 
     def all_links(self, game: str) -> dict[str, Link]:
         """Every seat's link. Only for somebody who could read the keys anyway, so never for a page."""
-        return {row.seat: self._link(row) for row in self._seats(game)}
+        return {row.seat: self._link(row, self.base_url) for row in self._seats(game)}
 
     # Games
 
@@ -253,7 +262,10 @@ class Host:
                 elif stamp and stamp.strip() != live.match.stamp(seat):
                     answer = StaleStamp()  # raised later, since an error in here would cost the game in memory
                 else:
-                    answer, work = self._play(tx, live, seat, text, via, key, name)
+                    played = self._umpire.play(tx, live, seat, text, via=via, name=name)
+                    answer, work = played.verdict.seen_in(played.view), played.work
+                    if key:
+                        submissions.remember(tx, live.id, seat, key, text, played.verdict)
         except RulesBug as bug:
             submissions.log_bug(game, bug)
             return submissions.FAILED.seen_in(self.outlook(game, seat))
@@ -263,27 +275,6 @@ class Host:
             self.on_work()
         return answer
 
-    def _play(
-        self, tx: Transaction, live: LiveGame, seat: str, text: str, via: Via, key: str | None, name: str
-    ) -> tuple[Reply, bool]:
-        """Gives the reply, and whether a mail or a bot now waits for the worker."""
-        now, match, work = self.clock(), live.match, False
-        before = deciding(match)
-        with submissions.guarded():
-            outcome = play_message(match, seat, text, via=via, dice=live.writer.chains, name=name)
-        if outcome.bug:
-            submissions.log_bug(live.id, outcome.bug)
-        if outcome.entries:
-            self.shelf.append(tx, live, outcome.entries, now)
-            kind, seats = (ENDED, frozenset(match.rules.seats)) if match.ended else (TURN, deciding(match) - before)
-            work = self.outbox.queue(tx, live.id, kind, seats) or bool(due_bots(live))
-        add_chat(tx, live.id, seat, outcome.said, now)
-        verdict = submissions.Verdict.of(outcome)
-        if key:
-            submissions.remember(tx, live.id, seat, key, text, verdict)
-        with submissions.guarded():  # before the commit, so that a position that cannot be shown is never stored
-            return verdict.seen_in(live.outlook(seat)), work
-
     def _seats(self, game: str) -> Sequence[SeatRow]:
         with self._storage.read() as tx:
             rows = games.seats(tx, game_id(game))
@@ -291,9 +282,9 @@ class Host:
             raise NoSuchGame(game)
         return rows
 
-    def _link(self, row: SeatRow) -> Link:
+    def _link(self, row: SeatRow, base_url: str) -> Link:
         token = self._keys.seat_token(row.game, row.seat, row.generation)
-        return Link(token, f"{self.base_url}/play/{token}")
+        return Link(token, f"{base_url}/play/{token}")
 
     def _listed(self, game: str | None) -> list[GameInfo]:
         seats = defaultdict(list)

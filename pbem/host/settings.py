@@ -18,8 +18,9 @@ from pbem.host.errors import Misconfigured
 
 T = TypeVar("T")
 
-_NAMES = ("database_url", "base_url", "mail_from", "smtp_url", "imap_url", "notary_url")
+_NAMES = ("database_url", "base_url", "mail_from", "smtp_url", "imap_url", "plus_addressing", "notary_url")
 _SMTP_PORTS = {"smtps": 465, "smtp+starttls": 587, "smtp": 25}
+_IMAP_PORTS = {"imaps": 993, "imap+starttls": 143, "imap": 143}
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
@@ -33,6 +34,16 @@ class Smtp:
 
 
 @dataclass(frozen=True)
+class Imap:
+    scheme: str
+    host: str
+    port: int
+    user: str = field(repr=False)
+    password: str = field(repr=False)
+    folder: str = "INBOX"
+
+
+@dataclass(frozen=True)
 class Settings:
     home: Path
     database: Path | None = None
@@ -41,6 +52,9 @@ class Settings:
     mail_from: tuple[str, str] = ("", "turns@localhost")
     """A name, which may be empty, and an address."""
     smtp: Smtp | None = None
+    imap: Imap | None = None
+    plus_addressing: bool = True
+    """Whether mail to `name+anything@` reaches the mailbox of `name@`."""
 
     @property
     def maildir(self) -> Path:
@@ -65,9 +79,8 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
             # Never the value itself: it may hold a password.
             raise Misconfigured(f"{source} {error}") from None
 
-    # Ignoring these would let a host believe in a notary or a mailbox that nothing uses.
+    # Ignoring it would let a host believe in a notary that nothing uses.
     setting("notary_url", _unsupported)
-    setting("imap_url", _unsupported)
     database = setting("database_url", _database)
     return Settings(
         home=home,
@@ -75,6 +88,8 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
         base_url=setting("base_url", _base_url),
         mail_from=setting("mail_from", _mail_from) or Settings.mail_from,
         smtp=setting("smtp_url", _smtp),
+        imap=setting("imap_url", _imap),
+        plus_addressing=setting("plus_addressing", _yes_or_no) is not False,
     )
 
 
@@ -108,8 +123,10 @@ def _read(file: Path) -> dict[str, str]:
             raise Misconfigured(f"{file} cannot move the folder that it is in. Set PBEM_HOME instead.")
         if name not in _NAMES:
             close = difflib.get_close_matches(name, _NAMES, n=1)
-            advice = f'Did you mean "{close[0]}"?' if close else f"The settings are {', '.join(_NAMES[:4])}."
+            advice = f'Did you mean "{close[0]}"?' if close else f"The settings are {', '.join(_NAMES[:-1])}."
             raise Misconfigured(f'{file} has "{key}", which is no setting. {advice}')
+        if name == "plus_addressing" and isinstance(value, bool):
+            value = str(value)
         if not isinstance(value, str):
             raise Misconfigured(f"{key} in {file} must be text in quotes.")
         if name in values:
@@ -120,6 +137,12 @@ def _read(file: Path) -> dict[str, str]:
 
 def _unsupported(value: str) -> None:
     raise ValueError("is set, but this release of pbem cannot use it. Remove it.")
+
+
+def _yes_or_no(value: str) -> bool:
+    if value.lower() not in ("yes", "true", "on", "1", "no", "false", "off", "0"):
+        raise ValueError('must be "yes" or "no".')
+    return value.lower() in ("yes", "true", "on", "1")
 
 
 def _database(value: str) -> Path:
@@ -159,18 +182,36 @@ def _mail_from(value: str) -> tuple[str, str]:
 
 
 def _smtp(value: str) -> Smtp:
-    complaint = (
-        "must look like smtps://user:password@mail.example.org, or begin with smtp+starttls:// or smtp://. "
-        "In a password, write / as %2F, ? as %3F, # as %23, [ as %5B, ] as %5D and % as %25."
+    server, path = _mail_server(value, "smtp", _SMTP_PORTS)
+    if path:
+        raise ValueError(_how_to_write("smtp"))
+    if not (server.user + server.password).isascii():
+        raise ValueError("has a user or password with letters beyond ASCII, which pbem cannot send.")
+    return server
+
+
+def _imap(value: str) -> Imap:
+    server, folder = _mail_server(value, "imap", _IMAP_PORTS)
+    if not server.user or not (server.user + server.password + folder).isprintable():
+        raise ValueError(_how_to_write("imap"))
+    return Imap(server.scheme, server.host, server.port, server.user, server.password, folder or "INBOX")
+
+
+def _how_to_write(protocol: str) -> str:
+    return (
+        f"must look like {protocol}s://user:password@mail.example.org, or begin with {protocol}+starttls:// or "
+        f"{protocol}://. In a password, write / as %2F, ? as %3F, # as %23, [ as %5B, ] as %5D and % as %25."
     )
-    url, host, port = _url(value, _SMTP_PORTS, complaint)
-    if url.path.strip("/"):
-        raise ValueError(complaint)
+
+
+def _mail_server(value: str, protocol: str, ports: Mapping[str, int]) -> tuple[Smtp, str]:
+    """The server with its login, and the URL's path."""
+    url, host, port = _url(value, ports, _how_to_write(protocol))
     user, password = unquote(url.username or ""), unquote(url.password or "")
+    if "@" in url.path:  # a password with a bare / in it
+        raise ValueError(_how_to_write(protocol))
     if bool(user) != bool(password):
         raise ValueError("needs both a user and a password, or neither.")
-    if not (user + password).isascii():
-        raise ValueError("has a user or password with letters beyond ASCII, which pbem cannot send.")
-    if password and url.scheme == "smtp" and not _LOOPBACK.fullmatch(host):
-        raise ValueError("would send a password unencrypted. Begin it with smtps:// or smtp+starttls://.")
-    return Smtp(url.scheme, host, port, user, password)
+    if password and url.scheme == protocol and not _LOOPBACK.fullmatch(host):
+        raise ValueError(f"would send a password unencrypted. Begin it with {protocol}s:// or {protocol}+starttls://.")
+    return Smtp(url.scheme, host, port, user, password), unquote(url.path.strip("/"))

@@ -1,13 +1,12 @@
 """Empties the outbox."""
 
 import logging
-import re
 from collections.abc import Callable
 
-from pbem.host.outbox import Notice
 from pbem.host.service import Host
+from pbem.host.tokens import without_tokens
 from pbem.mail.compose import compose
-from pbem.mail.transport import NotSent, Outage, send
+from pbem.mail.transport import InDoubt, NotSent, Outage, send
 
 _LONGEST_REASON = 400
 
@@ -21,9 +20,9 @@ def send_notices(host: Host, stopping: Callable[[], bool] = lambda: False) -> in
         try:
             send(compose(notice, host.settings.mail_from), notice.address, host.settings)
         except Exception as error:
-            reason = _without_secrets(error, notice, host)
-            _log.warning("Game %s: the mail to %s will be tried again. %s", notice.outlook.game, notice.seat, reason)
-            host.outbox.failed(notice, reason)
+            reason = _without_secrets(error, host)
+            _log.warning("Mail %s (%s) will be tried again. %s", notice.id, notice.kind, reason)
+            host.outbox.failed(notice, reason, in_doubt=isinstance(error, InDoubt))
             if isinstance(error, Outage):
                 break
         else:
@@ -32,10 +31,9 @@ def send_notices(host: Host, stopping: Callable[[], bool] = lambda: False) -> in
     return sent
 
 
-def _without_secrets(error: Exception, notice: Notice, host: Host) -> str:
+def _without_secrets(error: Exception, host: Host) -> str:
     """A spam filter may quote the link that it disliked, and the reason is stored and shown."""
     reason = str(error) if isinstance(error, NotSent) else f"The mail could not be written: {error!r}"
-    smtp = host.settings.smtp
-    for secret in filter(None, (notice.link.token, smtp.password if smtp else "")):
-        reason = re.sub(re.escape(secret), "...", reason, flags=re.IGNORECASE)
-    return reason[:_LONGEST_REASON]
+    if (smtp := host.settings.smtp) and smtp.password:
+        reason = reason.replace(smtp.password, "...")
+    return without_tokens(reason)[:_LONGEST_REASON]

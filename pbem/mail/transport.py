@@ -20,30 +20,37 @@ class Outage(NotSent):
     """No other mail would fare better just now."""
 
 
+class InDoubt(Outage):
+    """The line failed with the mail under way, so it may have arrived."""
+
+
 def send(message: EmailMessage, recipient: str, settings: Settings) -> None:
     if settings.smtp:
         _by_smtp(message, settings.mail_from[1], recipient, settings.smtp)
     else:
-        _to_maildir(message, settings.maildir)
+        save(message.as_bytes(policy=message.policy.clone(linesep="\n")), settings.maildir)
 
 
-def _to_maildir(message: EmailMessage, folder: Path) -> None:
+def save(raw: bytes, folder: Path) -> None:
+    """Adds a mail to a Maildir, which is made if need be."""
     try:
         for part in (folder, folder / "tmp", folder / "new", folder / "cur"):
             part.mkdir(mode=0o700, exist_ok=True)
-        mailbox.Maildir(folder, create=False).add(message.as_bytes(policy=message.policy.clone(linesep="\n")))
+        mailbox.Maildir(folder, create=False).add(raw)
     except (OSError, mailbox.Error) as error:
         raise Outage(f"The Maildir {folder} cannot be written: {error}") from None
 
 
 def _by_smtp(message: EmailMessage, sender: str, recipient: str, smtp: Smtp) -> None:
     server = f"The mail server {smtp.host}:{smtp.port}"
+    under_way = False
     try:
         with closing(_connect(smtp, sender.rpartition("@")[2])) as client:
             if smtp.scheme == "smtp+starttls":
                 client.starttls(context=ssl.create_default_context())
             if smtp.user:
                 client.login(smtp.user, smtp.password)
+            under_way = True
             client.sendmail(sender, [recipient], message.as_bytes())
             with suppress(OSError):  # it has the mail; a bad goodbye must not make us send it twice
                 client.quit()
@@ -58,7 +65,10 @@ def _by_smtp(message: EmailMessage, sender: str, recipient: str, smtp: Smtp) -> 
     except ssl.SSLCertVerificationError as error:
         raise Outage(f"{server} has a certificate that is not trusted: {error.verify_message}") from None
     except OSError as error:
-        raise Outage(f"{server} cannot be used: {error.strerror or error}") from None
+        if isinstance(error, ssl.SSLError) and not under_way:
+            advice = "Port 465 takes smtps://, and port 587 smtp+starttls://."
+            raise Outage(f"{server} does not speak TLS as expected ({error.reason}). {advice}") from None
+        raise (InDoubt if under_way else Outage)(f"{server} cannot be used: {error.strerror or error}") from None
 
 
 def _connect(smtp: Smtp, domain: str) -> smtplib.SMTP:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import func, or_, update
+from sqlalchemy import ColumnElement, func, or_, update
 from sqlmodel import col, select
 
 from pbem.store.database import Transaction
-from pbem.store.tables import NoticeRow
+from pbem.store.tables import NoticeRow, SeatRow
 
 _WAITING = col(NoticeRow.state) == "waiting"
 
@@ -27,14 +27,38 @@ def next_ready(tx: Transaction, now: datetime) -> NoticeRow | None:
     return tx.exec(query.order_by(col(NoticeRow.next_try_at), col(NoticeRow.id)).limit(1)).first()
 
 
-def first_and_last(tx: Transaction, game: str, seat: str) -> tuple[NoticeRow, NoticeRow]:
-    """The oldest and the newest notice of a seat that has any."""
-    query = select(NoticeRow).where(NoticeRow.game == game, NoticeRow.seat == seat).limit(1)
-    return tx.exec(query.order_by(col(NoticeRow.id))).one(), tx.exec(query.order_by(col(NoticeRow.id).desc())).one()
+def first_sent(tx: Transaction, seat: SeatRow) -> NoticeRow | None:
+    """The first mail about the game that reached the seat's present holder."""
+    query = select(NoticeRow).where(_of(seat), NoticeRow.state == "sent", col(NoticeRow.stamp).is_not(None))
+    return tx.exec(query.order_by(col(NoticeRow.id)).limit(1)).first()
 
 
-def hurry(tx: Transaction, now: datetime) -> None:
-    tx.exec(update(NoticeRow).where(_WAITING, col(NoticeRow.next_try_at) > now).values(next_try_at=now))
+def has_later(tx: Transaction, row: NoticeRow) -> bool:
+    """Whether its seat has since been owed another of its kind."""
+    query = select(NoticeRow.id).filter_by(game=row.game, seat=row.seat, kind=row.kind)
+    return tx.exec(query.where(col(NoticeRow.id) > row.id).limit(1)).first() is not None
+
+
+def was_sent(tx: Transaction, game: str, seat: str, kind: str, stamp: str) -> bool:
+    query = select(NoticeRow.id).filter_by(game=game, seat=seat, kind=kind, stamp=stamp, state="sent")
+    return tx.exec(query.limit(1)).first() is not None
+
+
+def count_since(tx: Transaction, seat: SeatRow, kind: str, since: datetime) -> int:
+    return tx.exec(
+        select(func.count()).where(_of(seat), NoticeRow.kind == kind, col(NoticeRow.queued_at) > since)
+    ).one()
+
+
+def last_try_failed(tx: Transaction, seat: SeatRow) -> bool:
+    query = select(NoticeRow.error).where(_of(seat), col(NoticeRow.tries) > 0, NoticeRow.state != "dropped")
+    return tx.exec(query.order_by(col(NoticeRow.id).desc()).limit(1)).first() is not None
+
+
+def hurry(tx: Transaction, now: datetime, seat: SeatRow | None = None) -> None:
+    """One seat's mail, or everybody's."""
+    paused = update(NoticeRow).where(_WAITING, col(NoticeRow.next_try_at) > now).values(next_try_at=now)
+    tx.exec(paused.where(_of(seat)) if seat else paused)
 
 
 def counts(tx: Transaction) -> dict[str, int]:
@@ -50,3 +74,8 @@ def troubled(tx: Transaction, limit: int) -> Sequence[NoticeRow]:
     """The newest notices that have been tried in vain."""
     query = select(NoticeRow).where(col(NoticeRow.state).in_(("waiting", "failed")), col(NoticeRow.error).is_not(None))
     return tx.exec(query.order_by(col(NoticeRow.id).desc()).limit(limit)).all()
+
+
+def _of(seat: SeatRow) -> ColumnElement[bool]:
+    place = (col(NoticeRow.game) == seat.game) & (col(NoticeRow.seat) == seat.seat)
+    return place & (col(NoticeRow.generation) == seat.generation)

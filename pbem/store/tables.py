@@ -40,10 +40,13 @@ class SeatRow(SQLModel, table=True):
     """`invited`, `bot` or `host`."""
     address: str | None = None
     generation: int = 0
-    """Part of what its token is derived from, so that raising it kills the old links."""
+    """Part of what its token is derived from, so that raising it kills the old links and reply addresses."""
     token_hash: str = Field(unique=True)
     chat_mailed: int = 0
     """The id of the last chat line that a mail to this seat carried."""
+    bounce: str | None = None
+    """Why a mail came back, until one is known to have got through."""
+    bounced_at: datetime | None = None
 
 
 class SnapshotRow(SQLModel, table=True):
@@ -96,9 +99,19 @@ class NoticeRow(SQLModel, table=True):
     id: int | None = Field(default=None, primary_key=True)
     game: str = Field(foreign_key="games.id")
     seat: str
+    generation: int
     kind: str
-    """`invitation`, `turn` or `ended`."""
-    message_id: str = Field(unique=True)
+    """`invitation`, `turn`, `answer`, `ended` or `confirm`."""
+    nonce: str
+    stamp: str | None = None
+    """The decision that it was last written for. Its Message-ID is made from this and the nonce."""
+    in_doubt: bool = False
+    """Whether a try that failed may yet have delivered it."""
+    address: str | None = None
+    """Whose mail it answers. It goes there only if that is an address of the seat's."""
+    contents: bytes | None = None
+    """An answer's own part, encrypted."""
+    claim: str | None = None
     state: str = "waiting"
     """Then `sent`, `dropped` or `failed`."""
     queued_at: datetime
@@ -106,6 +119,58 @@ class NoticeRow(SQLModel, table=True):
     leased_until: datetime | None = None
     tries: int = 0
     error: str | None = None
+
+
+class ReplyTokenRow(SQLModel, table=True):
+    """A token that a mail has carried: for one of a seat's decisions, or for one claim."""
+
+    __tablename__ = "reply_tokens"
+
+    token_hash: str = Field(primary_key=True)
+    game: str = Field(foreign_key="games.id")
+    seat: str
+    generation: int
+    stamp: str | None = None
+    claim: str | None = None
+
+
+class ReceivedRow(SQLModel, table=True):
+    """A mail that has been dealt with."""
+
+    __tablename__ = "received"
+    __table_args__ = (Index("ix_received_sender", "sender", "received_at"),)
+
+    key_hash: str = Field(primary_key=True)
+    sender: str
+    received_at: datetime
+    idle_answer: bool = False
+    """It added nothing to a log, and was answered."""
+
+
+class ClaimRow(SQLModel, table=True):
+    """An address said to be a seat's player's. Once it is confirmed, orders may come from it."""
+
+    __tablename__ = "claims"
+
+    id: str = Field(primary_key=True)
+    game: str = Field(foreign_key="games.id", index=True)
+    seat: str
+    generation: int
+    address: str
+    held: bytes | None = None
+    """The mail that came from it, encrypted. An open claim with none asks to become the seat's own address."""
+    expires_at: datetime
+    confirmed: bool = False
+
+
+class PlayerRow(SQLModel, table=True):
+    """The choices of whoever reads an address, for all their games."""
+
+    __tablename__ = "players"
+
+    address: str = Field(primary_key=True)
+    """In lower case."""
+    cadence: str
 
 
 class SignInRow(SQLModel, table=True):

@@ -5,7 +5,7 @@ from flask_wtf.csrf import CSRFProtect
 
 from pbem.host.service import Host
 from pbem.resources import folder
-from pbem.web import api, errors, game, links, lobby, templating, visitor
+from pbem.web import api, errors, game, links, lobby, mail_links, templating, visitor
 
 _MAX_REQUEST = 1_000_000
 """Bytes: room for the longest message that the engine takes."""
@@ -40,8 +40,10 @@ def create_app(host: Host) -> Flask:
     )
     app.extensions[visitor.HOST_EXTENSION] = host
     # The API reads no cookie, so there is no authority for another site to borrow.
-    CSRFProtect(app).exempt(api.routes)
-    for routes in (lobby.routes, links.routes, game.routes, api.routes):
+    csrf = CSRFProtect(app)
+    csrf.exempt(api.routes)
+    csrf.exempt(mail_links.routes)
+    for routes in (lobby.routes, links.routes, mail_links.routes, game.routes, api.routes):
         app.register_blueprint(routes)
     errors.install(app)
     templating.install(app)

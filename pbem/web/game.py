@@ -1,4 +1,4 @@
-"""A game's pages: joining, the table, the whole report and the log."""
+"""A game's pages: joining, the table, the whole report, the log and the player's mail."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from werkzeug import Response
 from pbem.engine.contract import Offer
 from pbem.engine.outlook import Outlook
 from pbem.host.errors import BadRequest, KeyReused, NoSuchGame, StaleStamp
+from pbem.host.mail_lines import CADENCE_TOLD
 from pbem.host.records import BOT, GameInfo, Reply
 from pbem.web import visitor
 from pbem.web.api import log_file
@@ -113,6 +114,30 @@ def log(game: str) -> Response:
     return log_file(at.info.id, at.seat)
 
 
+@routes.route("/mail", methods=["GET", "POST"])
+def mail(game: str) -> Response | tuple[str, int]:
+    at, host, form = _sit(game), current_host(), request.form
+    if at.seat is None:
+        abort(403, "Spectators get no mail. If you play, open the link in any mail about this game.")
+    complaint = saved = None
+    try:
+        if request.method == "POST" and "dismiss" in form:
+            host.contacts.dismiss_bounce(at.info.id, at.seat)
+            return redirect(at.url(), 303)
+        if request.method == "POST" and "address" in form:
+            host.contacts.move(at.info.id, at.seat, form["address"])
+            return redirect(at.url("mail"), 303)
+        if request.method == "POST":
+            cadence = next((each for each in CADENCE_TOLD if each == form.get("cadence")), None) or abort(400)
+            host.contacts.choose(at.info.id, at.seat, cadence)
+            saved = CADENCE_TOLD[cadence]
+    except BadRequest as error:
+        complaint = str(error)
+    contact = host.contacts.of(at.info.id, at.seat)
+    page = render_template("pages/mail.html", at=at, contact=contact, complaint=complaint, saved=saved)
+    return page, 422 if complaint else 200
+
+
 def _sit(game: str) -> _Sitting:
     """The seat that the address names, or else a held seat that is due. A private game is hidden from strangers."""
     host, game = current_host(), game.lower()
@@ -158,6 +183,7 @@ def _show(at: _Sitting, view: Outlook, feedback: _Feedback) -> str:
         tabbed=len(view.offers) > _MOST_OFFERS_IN_ONE_LIST,
         last_verb=feedback.accepted[0].split()[0] if feedback.accepted else "",
         chat=host.chat(game) if at.seat else (),
+        contact=host.contacts.of(game, at.seat) if at.seat else None,
         link=host.kept_links(game).get(at.seat or "") if visitor.is_host() else None,
         bot_due=any(due.seat in bots for due in view.due),
     )

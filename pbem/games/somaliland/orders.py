@@ -322,6 +322,7 @@ class Set(Order, frozen=True):
     """Give a private standing order, at any time. "standing" lists them; "set all ask" turns them all off."""
 
     syntax = "set {topic} {value} [at {place}] [for {unit}]"
+    standing = True
     topic: Topic
     value: Annotated[tuple[str, ...], VALUE]
     place: Where = ""
@@ -332,6 +333,7 @@ class Unset(Order, frozen=True):
     """Withdraw a standing order. "unset all" brings back the defaults."""
 
     syntax = "unset {topic} [at {place}] [for {unit}]"
+    standing = True
     topic: Topic
     place: Where = ""
     unit: Unit = ""
@@ -341,12 +343,14 @@ class NextClear(Order, frozen=True):
     """Drop all your queued orders."""
 
     syntax = "next clear"
+    standing = True
 
 
 class Next(Order, frozen=True):
     """Queue an order for your next administrative or end-of-turn step."""
 
     syntax = "next {order}"
+    standing = True
     order: Order
 
 

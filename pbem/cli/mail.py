@@ -1,0 +1,95 @@
+"""`pbem mail`: takes a mail from a mail server, and tests the settings."""
+
+import logging
+import sys
+
+import click
+
+from pbem.cli.mail_parse import parse
+from pbem.cli.output import REFUSED, Failure, emit, json_option, say
+from pbem.host.addresses import mailbox
+from pbem.host.errors import HostError
+from pbem.host.settings import load_settings
+from pbem.mail.reading import MAX_BYTES
+
+TRY_LATER = 75
+"""EX_TEMPFAIL. A mail server takes most other failures as final, and sends a bounce to whoever the mail names."""
+
+_log = logging.getLogger(__name__)
+
+# `parse` needs no database, so the others import theirs when they run.
+
+
+@click.group()
+def mail() -> None:
+    """Take in a mail, see how one is read, or test the mail settings."""
+
+
+mail.add_command(parse)
+
+
+@mail.command()
+def deliver() -> None:
+    """Take one mail on standard input, from a mail server's pipe.
+
+    The exit status is 0 once the mail is dealt with, and 75 if the mail server should try again later.
+    """
+    try:
+        raw = sys.stdin.buffer.read(MAX_BYTES + 1)
+        while sys.stdin.buffer.read(2**16):  # a mail server takes a closed pipe for a failure
+            pass
+        _deliver(raw)
+    except (Exception, KeyboardInterrupt) as error:
+        # If the mail server gives up after some days, it shows these words to the sender.
+        reason = str(error) if sys.stderr.isatty() else "Give it to this command at a terminal to see why."
+        raise Failure(f"This mail cannot be taken just now. {reason}", TRY_LATER) from None
+
+
+def _deliver(raw: bytes) -> None:
+    from pbem.cli.opening import open_host
+    from pbem.mail.receiver import receive
+    from pbem.mail.transport import save
+
+    with open_host() as host:
+        try:
+            receive(host, raw)
+        except HostError:
+            raise
+        except Exception:
+            # Trying again would fail again, and end in a bounce.
+            folder = host.settings.home / "unread"
+            save(raw, folder)
+            _log.exception("A mail could not be dealt with, and was saved in %s.", folder)
+            host.outbox.report_incoming(f'pbem failed on a mail, and saved it in {folder}. See "pbem mail deliver".')
+        else:
+            if host.settings.imap is None and not any(host.settings.home.glob("unread/new/*")):
+                host.outbox.report_incoming(None)
+
+
+@mail.command()
+@click.argument("address")
+@click.option(
+    "--wait",
+    type=click.IntRange(0, 600),
+    default=30,
+    show_default=True,
+    help="Seconds to wait for a mail to reach our own mailbox.",
+)
+@json_option
+def test(address: str, wait: int, as_json: bool) -> None:
+    """Send a mail to ADDRESS, and say what is wrong with the SMTP or IMAP settings."""
+    from pbem.mail.checkup import check_mail
+
+    found = mailbox(address)
+    if found is None:
+        raise Failure(f"{address[:80]!r} is not an e-mail address.")
+    findings = []
+    for finding in check_mail(load_settings(), found[1], wait):
+        findings.append(finding)
+        if not as_json:
+            say(f"{'ok   ' if finding.ok else 'WRONG'}  {finding.text}")
+    ok = all(finding.ok for finding in findings)
+    if as_json:
+        emit({"ok": ok, "findings": findings})
+    if not ok:
+        raise click.exceptions.Exit(REFUSED)

@@ -1,0 +1,159 @@
+"""Turns a row of the outbox into all that its mail holds, and registers the token that the mail will carry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+
+from pbem.engine.match import Match
+from pbem.host import tokens
+from pbem.host.chat import chat_of
+from pbem.host.keyring import Keyring, token_hash
+from pbem.host.mail_lines import MAIL_VERBS
+from pbem.host.notices import ANSWER, INVITATION, TURN, Answered, Confirmation, Notice
+from pbem.host.rebuild import LiveGame
+from pbem.host.records import Cadence, Incoming, Link
+from pbem.host.settings import Settings
+from pbem.store import contacts, games, inbox, outbox
+from pbem.store.database import Transaction
+from pbem.store.tables import NoticeRow, ReplyTokenRow, SeatRow
+
+
+class Contents(msgspec.Struct, frozen=True):
+    """What is kept of an answer until it is sent. A player's lines may quote a token, so it is kept encrypted."""
+
+    answered: Answered
+    in_reply_to: str | None
+
+
+class Held(msgspec.Struct, frozen=True):
+    """A mail from an unknown address, with the decisions that its tokens were for."""
+
+    mail: Incoming
+    stamps: frozenset[str]
+
+
+def deciding(match: Match) -> frozenset[str]:
+    """The seats that face a decision in play. Being asked to join is the invitation's business."""
+    return frozenset(prompt.seat for prompt in match.due) if match.status == "playing" else frozenset()
+
+
+def verbs_of(match: Match) -> frozenset[str]:
+    return MAIL_VERBS.union(match.grammar.verbs)
+
+
+def cadence_of(tx: Transaction, address: str | None) -> Cadence:
+    stored = address and contacts.cadence(tx, address)
+    return "daily" if stored == "daily" else "none" if stored == "none" else "immediate"
+
+
+def known_address(tx: Transaction, seat: SeatRow, address: str | None) -> str | None:
+    """As we have it, if it is the seat's own or one that its player has confirmed."""
+    confirmed = (claim.address for claim in contacts.claims(tx, seat) if claim.confirmed)
+    return next(
+        (known for known in (seat.address, *confirmed) if known and known.lower() == str(address).lower()), None
+    )
+
+
+@dataclass(frozen=True)
+class Letters:
+    settings: Settings
+    keys: Keyring
+    clock: Callable[[], datetime]
+    link: Callable[[SeatRow, str], Link]
+
+    def notice(self, tx: Transaction, row: NoticeRow, live: LiveGame, site: str) -> Notice | None:
+        """None if it has nothing left to tell."""
+        seat, match = games.seat(tx, row.game, row.seat), live.match
+        stamp = match.stamp(row.seat)
+        if seat.generation != row.generation or seat.address is None or _overtaken(tx, row, match):
+            return None
+        # A mail that may have arrived keeps its Message-ID, and with it the decision that the id is for.
+        row.stamp = row.stamp if row.in_doubt and row.stamp else stamp
+        token = self.keys.reply_token(row.game, row.seat, row.generation, stamp)
+        self._register(tx, row, token, stamp=stamp)
+        contents = None
+        if row.contents:
+            contents = msgspec.msgpack.decode(self.keys.decrypt_mail(row.contents), type=Contents)
+        assert row.id is not None
+        return Notice(
+            id=row.id,
+            tries=row.tries,
+            kind=row.kind,
+            message_id=self._message_id(row),
+            date=self.clock(),
+            address=known_address(tx, seat, row.address) or seat.address,
+            reply_to=tokens.reply_address(self.settings, token),
+            verbs=verbs_of(match),
+            thread=self._message_id(outbox.first_sent(tx, seat) or row),
+            seat=row.seat,
+            link=self.link(seat, site),
+            module=live.module,
+            outlook=live.outlook(row.seat),
+            receipt=live.first_receipt if row.kind == INVITATION else live.last.receipt,
+            chat=tuple(line for line in chat_of(tx, row.game, after=seat.chat_mailed) if line.seat != row.seat),
+            unsubscribe_url=f"{site}/unsubscribe/{row.game}/{row.seat}/{self.unsubscribe_token(seat)}",
+            cadence=cadence_of(tx, seat.address),
+            answered=contents.answered if contents else None,
+            in_reply_to=contents.in_reply_to if contents else None,
+        )
+
+    def confirmation(self, tx: Transaction, row: NoticeRow, live: LiveGame, site: str) -> Confirmation | None:
+        """None if the question is settled, withdrawn or too old."""
+        seat, claim = games.seat(tx, row.game, row.seat), contacts.claim(tx, row.claim or "")
+        if not claim or claim.confirmed or claim.generation != seat.generation or claim.expires_at <= self.clock():
+            return None
+        token = self.keys.claim_token(claim.id)
+        self._register(tx, row, token, claim=claim.id)
+        held = msgspec.msgpack.decode(self.keys.decrypt_mail(claim.held), type=Held) if claim.held else None
+        address = seat.address if held else claim.address
+        assert row.id is not None and address is not None
+        return Confirmation(
+            id=row.id,
+            tries=row.tries,
+            kind=row.kind,
+            message_id=tokens.message_id(self.settings, token, row.nonce),
+            date=self.clock(),
+            address=address,
+            reply_to=tokens.reply_address(self.settings, token),
+            verbs=verbs_of(live.match),
+            purpose="allow" if held else "move",
+            claimed=claim.address,
+            url=f"{site}/confirm/{token}",
+            expires_at=claim.expires_at,
+            title=live.module.title if held else "",
+            game=row.game if held else "",
+            seat=row.seat if held else "",
+            held=held.mail.orders if held else (),
+        )
+
+    def unsubscribe_token(self, seat: SeatRow) -> str:
+        return self.keys.unsubscribe_token(seat.game, seat.seat, (seat.address or "").lower())
+
+    def _message_id(self, row: NoticeRow) -> str:
+        token = self.keys.reply_token(row.game, row.seat, row.generation, row.stamp or "")
+        return tokens.message_id(self.settings, token, row.nonce)
+
+    def _register(
+        self, tx: Transaction, row: NoticeRow, token: str, *, stamp: str | None = None, claim: str | None = None
+    ) -> None:
+        entry = ReplyTokenRow(
+            token_hash=token_hash(token),
+            game=row.game,
+            seat=row.seat,
+            generation=row.generation,
+            stamp=stamp,
+            claim=claim,
+        )
+        inbox.put_token(tx, entry)
+
+
+def _overtaken(tx: Transaction, row: NoticeRow, match: Match) -> bool:
+    if row.kind == TURN:
+        return (
+            row.seat not in deciding(match)
+            or outbox.has_later(tx, row)
+            or outbox.was_sent(tx, row.game, row.seat, ANSWER, match.stamp(row.seat))
+        )
+    return row.kind == INVITATION and match.ended is not None

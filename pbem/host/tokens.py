@@ -1,0 +1,35 @@
+"""How a reply token is written into a mail of ours, and found again in the reply."""
+
+import re
+from collections.abc import Iterable
+
+from pbem.host.settings import Settings
+
+MOST_TOKENS = 40
+"""Of those in one mail, the first so many are looked up."""
+
+_LONGEST_LOCAL_PART = 64  # RFC 5321, 4.5.3.1.1
+_TOKEN = "[a-z2-7]{32}"
+_BEFORE_THE_DOMAIN = re.compile(rf"(?<![a-z0-9])({_TOKEN})(?:\.[0-9a-f]+)?\"?@")
+
+
+def reply_address(settings: Settings, token: str) -> str:
+    """Where a token cannot ride in the address, the Message-ID carries it alone."""
+    local, _, domain = settings.mail_from[1].rpartition("@")
+    tagged = f"{local}+{token}"
+    return f"{tagged if settings.plus_addressing and len(tagged) <= _LONGEST_LOCAL_PART else local}@{domain}"
+
+
+def message_id(settings: Settings, token: str, nonce: str) -> str:
+    return f"<{token}.{nonce}@{settings.mail_from[1].rpartition('@')[2]}>"
+
+
+def tokens_in(places: Iterable[str]) -> tuple[str, ...]:
+    """What look like tokens in addresses and Message-IDs, in the order given. Mail servers may change their case."""
+    found = (token for place in places for token in _BEFORE_THE_DOMAIN.findall(place.lower()))
+    return tuple(dict.fromkeys(found))[:MOST_TOKENS]
+
+
+def without_tokens(text: str) -> str:
+    """For the words of another mail server, which may quote ours, before they are stored or shown."""
+    return re.sub("(?i)[a-z2-7]{32,}", "...", text)

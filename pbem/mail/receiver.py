@@ -1,0 +1,56 @@
+"""Takes one mail as it arrived, by either route, to the host."""
+
+import hashlib
+import re
+
+from pbem.host.addresses import mailbox
+from pbem.host.inbox import Fate
+from pbem.host.records import Incoming
+from pbem.host.service import Host
+from pbem.host.tokens import tokens_in
+from pbem.mail.reading import Bounce, Reading, read
+from pbem.mail.reading.mime import open_mail
+
+_HEAD_BYTES = 2**17
+_MOST_IGNORED = 40
+_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
+
+
+def receive(host: Host, raw: bytes) -> Fate:
+    """When it returns, the mail is dealt with for good. After an error nothing was done, and it may be given again."""
+    reading = read(raw)
+    if bounce := reading.bounce:
+        return host.inbox.bounced(tokens_in((bounce.message_id, *reading.references)), _told(bounce))
+    sender = mailbox(reading.sender)
+    if reading.kind == "automatic" or sender is None:
+        return "ignored"
+    # The token names the game, and only that game's grammar can tell its orders from talk.
+    tokens = tokens_in((*reading.recipients, *reading.references))
+    grammar = host.inbox.grammar(tokens, sender[1])
+    if grammar is None:
+        return "ignored"
+    return host.inbox.receive(_incoming(raw, read(raw, grammar), sender[1], tokens))
+
+
+def _incoming(raw: bytes, reading: Reading, sender: str, tokens: tuple[str, ...]) -> Incoming:
+    head = open_mail(raw[:_HEAD_BYTES])
+    # Copies of a mail differ in the headers that servers add, so the bytes name it only as a last resort.
+    dated = head.header("date") and " ".join((head.header("date"), reading.subject, *sorted(tokens)))
+    sound_id = _MESSAGE_ID.fullmatch(reading.message_id) and "=?" not in reading.message_id
+    return Incoming(
+        sender=sender,
+        identity=reading.message_id or dated or hashlib.sha256(raw).hexdigest(),
+        tokens=tokens,
+        name=head.words("from").rpartition("<")[0].strip(' "'),
+        message_id=reading.message_id if sound_id else None,
+        orders=reading.orders,
+        ignored=reading.ignored[:_MOST_IGNORED],
+        mistyped=reading.slip,
+        unplayed=reading.unplayed,
+        complaint=reading.refusal or "",
+    )
+
+
+def _told(bounce: Bounce) -> str:
+    reason = bounce.reason or (f"Status {bounce.status}." if bounce.status else "No reason was given.")
+    return f"{bounce.recipient}: {reason}" if bounce.recipient else reason

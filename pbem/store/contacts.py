@@ -1,0 +1,49 @@
+"""How players are reached: their choice of mail, the addresses that they confirm, and bounces."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete, func
+from sqlmodel import col, select
+
+from pbem.store.database import Transaction
+from pbem.store.tables import ClaimRow, NoticeRow, PlayerRow, SeatRow
+
+
+def cadence(tx: Transaction, address: str) -> str | None:
+    row = tx.get(PlayerRow, address.lower())
+    return row.cadence if row else None
+
+
+def put_cadence(tx: Transaction, address: str, cadence: str) -> None:
+    tx.merge(PlayerRow(address=address.lower(), cadence=cadence))
+
+
+def seats_at(tx: Transaction, address: str) -> Sequence[SeatRow]:
+    """The seats of an address. The one that was last owed a mail comes first."""
+    of_seat = select(func.max(NoticeRow.id)).where(NoticeRow.game == SeatRow.game, NoticeRow.seat == SeatRow.seat)
+    query = select(SeatRow).where(func.lower(SeatRow.address) == address.lower())
+    return tx.exec(query.order_by(of_seat.correlate(SeatRow).scalar_subquery().desc())).all()
+
+
+def bouncing(tx: Transaction, limit: int) -> Sequence[SeatRow]:
+    query = select(SeatRow).where(col(SeatRow.bounced_at).is_not(None))
+    return tx.exec(query.order_by(col(SeatRow.bounced_at).desc()).limit(limit)).all()
+
+
+def add_claim(tx: Transaction, row: ClaimRow) -> None:
+    tx.add(row)
+    tx.flush()
+
+
+def claim(tx: Transaction, claim: str) -> ClaimRow | None:
+    return tx.get(ClaimRow, claim)
+
+
+def claims(tx: Transaction, seat: SeatRow) -> Sequence[ClaimRow]:
+    """Those of the seat's present holder, oldest first."""
+    query = select(ClaimRow).filter_by(game=seat.game, seat=seat.seat, generation=seat.generation)
+    return tx.exec(query.order_by(col(ClaimRow.expires_at))).all()
+
+
+def drop_claims(tx: Transaction, claims: Sequence[str]) -> None:
+    tx.exec(delete(ClaimRow).where(col(ClaimRow.id).in_(claims)))

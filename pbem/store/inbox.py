@@ -1,0 +1,38 @@
+"""What mail that comes in is checked against: the tokens that went out, and the mail that came before."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlalchemy import func
+from sqlmodel import col, select
+
+from pbem.store.database import Transaction
+from pbem.store.tables import ReceivedRow, ReplyTokenRow, SeatRow
+
+
+def put_token(tx: Transaction, row: ReplyTokenRow) -> None:
+    tx.merge(row)
+
+
+def living_tokens(tx: Transaction, hashes: Collection[str]) -> Sequence[ReplyTokenRow]:
+    """Those of these tokens whose seat has not changed hands since."""
+    seat = (
+        (col(SeatRow.game) == ReplyTokenRow.game)
+        & (col(SeatRow.seat) == ReplyTokenRow.seat)
+        & (col(SeatRow.generation) == ReplyTokenRow.generation)
+    )
+    return tx.exec(select(ReplyTokenRow).join(SeatRow, seat).where(col(ReplyTokenRow.token_hash).in_(hashes))).all()
+
+
+def was_received(tx: Transaction, key_hash: str) -> bool:
+    return tx.get(ReceivedRow, key_hash) is not None
+
+
+def add_received(tx: Transaction, row: ReceivedRow) -> None:
+    tx.add(row)
+
+
+def count_idle(tx: Transaction, sender: str, since: datetime) -> int:
+    """How many answers went to a sender for mail that added nothing to a log."""
+    query = select(func.count()).where(ReceivedRow.sender == sender, col(ReceivedRow.received_at) > since)
+    return tx.exec(query.where(col(ReceivedRow.idle_answer))).one()
