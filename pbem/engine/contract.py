@@ -73,8 +73,12 @@ class Table(Protocol):
         others: str = "",
         places: Sequence[str] = (),
         heading: bool = False,
+        mover: str = "",
     ) -> None:
-        """Adds a line to the audience's report. Everybody else reads `others`, if given, with the same places."""
+        """Adds a line to the audience's report. Everybody else reads `others`, if given, with the same places.
+
+        With `mover`, the places are the path that this side's pieces took.
+        """
 
     def reveal(self) -> None:
         """Something hidden was shown, so undo stops here."""

@@ -15,6 +15,8 @@ class ReportLine(msgspec.Struct, frozen=True):
     text: str
     places: tuple[str, ...] = ()
     heading: bool = False
+    mover: str = ""
+    """The side whose pieces went along `places`, if the line tells of a move."""
 
 
 class Told(msgspec.Struct, frozen=True, array_like=True):
@@ -26,10 +28,11 @@ class Told(msgspec.Struct, frozen=True, array_like=True):
     others: str = ""
     places: tuple[str, ...] = ()
     heading: bool = False
+    mover: str = ""
 
     def read_by(self, side: str | None) -> ReportLine | None:
         text = self.text if self.audience in (ALL, side) or side == UMPIRE else self.others
-        return ReportLine(self.seq, text, self.places, self.heading) if text else None
+        return ReportLine(self.seq, text, self.places, self.heading, self.mover) if text else None
 
 
 class Tabletop:
@@ -71,8 +74,9 @@ class Tabletop:
         others: str = "",
         places: Sequence[str] = (),
         heading: bool = False,
+        mover: str = "",
     ) -> None:
-        self.lines.append(Told(self._seq, audience, text, others, tuple(places), heading))
+        self.lines.append(Told(self._seq, audience, text, others, tuple(places), heading, mover))
 
     def reveal(self) -> None:
         self.revealed = True
