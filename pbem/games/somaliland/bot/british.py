@@ -116,17 +116,15 @@ def _deploy(g: Game, pool: Sequence[Piece]) -> Iterator[Order]:
     survey, lines, zones = paths.Survey(g, BRITISH), supply.Lines(g, BRITISH), zoc.field(g, BRITISH)
 
     def appeal(group: list[Piece], goal: Place, place: Place) -> int:
-        fort, friends = g.fort(place), strength(p for p in g.at(place, BRITISH) if p not in group)
-        flank = fort and not friends and goal in g.board.neighbours[place] and strength(g.at(goal, BRITISH)) > 3
-        cover = 5 * MP * bool(flank and strength(group) and group[0].place != goal)
-        alone = (
-            place in zones
-            and not friends
-            and (not strength(group) or (strength(group) < 2 and zones[place] is Zoc.HARD))
-        )
-        return (
-            cover + g.board.ground[place].drm - fronts.miles(g, goal, place) - 2 * MP * (place != goal) - 5 * MP * alone
-        )
+        friends = strength(p for p in g.at(place, BRITISH) if p not in group)
+        if strength(group):
+            exposed = strength(group) < 2 and zones.get(place) is Zoc.HARD
+        else:
+            exposed = place != berbera and any(
+                g.board.distance(place, enemy) <= 5 for enemy in g.forces[ITALIAN].stacks
+            )
+        distance = fronts.miles(g, goal, place) + 2 * MP * (place != goal)
+        return g.board.ground[place].drm - distance - 8 * MP * (exposed and not friends)
 
     for group, goal in (*((group, berbera) for group in home), *posts, *others):
         here = group[0].place

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import msgspec
 
-from pbem.games.somaliland import attackers, command, ideas, paths, stacking, supply, zoc
+from pbem.games.somaliland import admin, attackers, command, ideas, paths, stacking, supply, zoc
 from pbem.games.somaliland.board import MP, Place, cheapest
 from pbem.games.somaliland.bot import tactics
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, Kind, Mode
@@ -77,7 +77,8 @@ class Column:
             and not board.is_box(village)
             and (not g.holds(BRITISH, village) or 2 * tactics.guess(g, BRITISH, village) < strength(self.members))
         ]
-        if strength(self.members) > _LIGHT or not villages:
+        income = sum(g.tracks.control[village] is ITALIAN for village in board.villages)
+        if strength(self.members) > _LIGHT or income >= admin.MOST_INCOME or not villages:
             return board.berbera
         return min(
             villages, key=lambda village: self._miles(village, self.hq.place) + self._miles(board.berbera, village) // 3
@@ -142,10 +143,9 @@ class Column:
         best: tuple[int, Path] = (-_FAR * _FAR, ())
         stacks = attackers.by_hex(self.members)
         for place, path in self._stations():
-            guarded = any(piece.fights for piece in g.at(place, ITALIAN))
             if g.holds(BRITISH, place):
                 continue
-            score = -self.to_go(place) - (0 if guarded else 10)
+            score = 2 * min(strength(g.at(place, ITALIAN)), 8) + 6 * (place in board.routes) - self.to_go(place)
             for where, pieces in stacks.items():
                 weight = strength(pieces) + len(pieces)
                 supplied = where in self.area(place) or (not board.is_box(where) and self._at_entry(where))

@@ -78,8 +78,17 @@ def post(g: Game, front: Front, place: Place) -> Place:
 
 def assign(g: Game, groups: Sequence[list[Piece]], threats: Sequence[Front]) -> list[tuple[list[Piece], Place]]:
     """Each group's post. The strongest choose first, going where the need is greatest and the way is short."""
-    posts = []
-    for group in sorted(groups, key=lambda group: (not g.fort(group[0].place), -strength(group))):
+    posts: list[tuple[list[Piece], Place]] = []
+    free = []
+    for group in sorted(groups, key=lambda group: -strength(group)):
+        here = group[0].place
+        front = _front_held(g, group, threats)
+        if front and not any(post == here and strength(other) > 1 for other, post in posts if strength(group) > 1):
+            front.held_by += strength(group)
+            posts.append((group, here))
+        else:
+            free.append(group)
+    for group in free:
         here = group[0].place
 
         def need(front: Front, here: Place = here) -> int:
@@ -91,6 +100,17 @@ def assign(g: Game, groups: Sequence[list[Piece]], threats: Sequence[Front]) -> 
             front.held_by += strength(group)
         posts.append((group, post(g, front, here) if front else g.board.berbera))
     return posts
+
+
+def _front_held(g: Game, group: Sequence[Piece], threats: Sequence[Front]) -> Front | None:
+    """The front that a group is blocking from a fort or a pass. Such ground is not given up for a guess."""
+    board, here = g.board, group[0].place
+    fort = g.fort(here)
+    if not (fort and fort.counter.fort) and "pass" not in board.ground[here].features:
+        return None
+    ahead = [front for front in threats if len(front.road) + 1 >= board.distance(board.berbera, here)]
+    near = [front for front in ahead if any(board.distance(here, place) <= 2 for place in front.road)]
+    return max(near, key=lambda front: (here in front.road, front.weight), default=None)
 
 
 def is_outflanked(g: Game, place: Place, threats: Sequence[Front]) -> bool:
