@@ -8,6 +8,7 @@ from pbem.cli.output import REFUSED, emit, json_option, say
 from pbem.engine import platform, registry
 from pbem.engine.contract import Module
 from pbem.engine.grammar import Grammar
+from pbem.host.mail_lines import MAIL_ORDERS
 from pbem.mail.reading import MAX_BYTES, Reading, read
 
 _KINDS = {
@@ -35,7 +36,8 @@ def parse(file: BinaryIO, module: str | None, as_json: bool) -> None:
 
 
 def _grammar(module: Module) -> Grammar:
-    return registry.build(module, module.revision, {}, module.load_data(None)).grammar.extended(platform.ORDERS)
+    rules = registry.build(module, module.revision, {}, module.load_data(None))
+    return rules.grammar.extended((*platform.ORDERS, *MAIL_ORDERS))
 
 
 def _described(reading: Reading) -> list[str]:

@@ -1,78 +1,70 @@
-"""Writes a notice as a mail. Nothing that a player typed goes into a header."""
+"""Writes a queued letter as a mail. Nothing that a player typed goes into a header."""
 
-import re
-import textwrap
-from collections.abc import Collection
 from email import policy
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import format_datetime
-from functools import cache
+from hashlib import sha256
 
-import jinja2
+from pbem.host.notices import Confirmation, Letter, Notice
+from pbem.mail.writing.confirmation import draft_confirmation
+from pbem.mail.writing.notice import draft_notice
+from pbem.mail.writing.parts import Draft, Picture
+from pbem.mail.writing.setting import as_html, as_text
 
-from pbem import resources
-from pbem.engine.grammar import Line
-from pbem.host.outbox import ENDED, INVITATION, TURN, Notice
-from pbem.render.text import WIDTH, block_text, is_reference, outlook_text, result_text
-
-_SUBJECTS = {INVITATION: "You are invited to play", TURN: "Your turn", ENDED: "The game is over"}
 _LONGEST_LINE = 998
 # At the usual 78 columns, Python would turn a receipt or a long Message-ID into encoded words.
 _POLICY = policy.SMTP.clone(max_line_length=_LONGEST_LINE)
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 
 
-def compose(notice: Notice, sender: tuple[str, str]) -> EmailMessage:
+def compose(letter: Notice | Confirmation, sender: tuple[str, str], *, pictures: bool = True) -> EmailMessage:
+    """Drawing the map is nearly all of the cost, and `pictures` turns it off."""
+    draft = draft_notice(letter, pictures=pictures) if isinstance(letter, Notice) else draft_confirmation(letter)
     message = EmailMessage(_POLICY)
     message["From"] = Address(display_name=sender[0] or "pbem", addr_spec=sender[1])
-    message["To"] = Address(addr_spec=notice.address)
-    message["Subject"] = f"[{notice.module.title} {notice.outlook.game}] {_SUBJECTS[notice.kind]} ({notice.seat})"
-    message["Date"] = format_datetime(notice.date)
-    message["Message-ID"] = notice.message_id
-    if notice.thread != notice.message_id:
-        message["In-Reply-To"] = message["References"] = notice.thread
-    message["Auto-Submitted"] = "auto-generated"
+    message["To"] = Address(addr_spec=letter.address)
+    message["Reply-To"] = Address(display_name=sender[0] or "pbem", addr_spec=letter.reply_to)
+    message["Subject"] = " ".join(draft.subject.split())
+    message["Date"] = format_datetime(letter.date)
+    message["Message-ID"] = letter.message_id
+    message["Auto-Submitted"] = "auto-replied" if isinstance(letter, Notice) and letter.answered else "auto-generated"
     message["X-Auto-Response-Suppress"] = "All"
-    message["PBEM-Receipt"] = notice.receipt
-    body = _body(notice)
-    if body.isascii() and max(map(len, body.splitlines())) <= _LONGEST_LINE:
-        message.set_content(body, cte="7bit")
-    else:
-        # The policy's line length is also quoted-printable's, which may not pass 76.
-        message.policy = policy.SMTP
-        message.set_content(body, cte="quoted-printable")
-        message.policy = _POLICY
+    if isinstance(letter, Notice):
+        _add_game_headers(message, letter)
+    message["MIME-Version"] = "1.0"
+    message.make_alternative()
+    message.attach(_text_part(as_text(draft, letter.verbs), "plain"))
+    message.attach(_html_part(draft, letter, sender[1].rpartition("@")[2]))
     return message
 
 
-@cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(resources.folder("templates")),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.filters.update(wrap=_wrapped, block_text=block_text, outlook_text=outlook_text, result_text=result_text)
-    templates.tests.update(reference=is_reference)
-    return templates
+def _add_game_headers(message: EmailMessage, notice: Notice) -> None:
+    earlier = [
+        each for each in dict.fromkeys((notice.thread, notice.in_reply_to)) if each and each != notice.message_id
+    ]
+    if earlier:
+        message["In-Reply-To"] = earlier[-1]
+        message["References"] = " ".join(earlier)
+    message["List-Unsubscribe"] = f"<{notice.unsubscribe_url}>"
+    message["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    message["PBEM-Receipt"] = notice.receipt
 
 
-def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(" ".join(text.split()), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+def _text_part(text: str, subtype: str) -> EmailMessage:
+    # A part has the usual policy, whose line length is also that of quoted-printable and base64.
+    part = EmailMessage(policy.SMTP.clone(max_line_length=76))
+    readable = text.isascii() and max(map(len, text.splitlines())) <= _LONGEST_LINE
+    part.set_content(text, subtype=subtype, cte="7bit" if readable else "quoted-printable")
+    del part["MIME-Version"]
+    return part
 
 
-def _body(notice: Notice) -> str:
-    text = _templates().get_template(f"mail/{notice.kind}.txt").render(notice=notice, view=notice.outlook)
-    paragraphs = re.split(r"\n{2,}", _CONTROL.sub(" ", text).strip())
-    return "\n\n".join(_disarmed(paragraph, notice.verbs) for paragraph in paragraphs) + "\n"
-
-
-def _disarmed(paragraph: str, verbs: Collection[str]) -> str:
-    """Some programs quote without marks, so no line may begin as an order does. One bar for all keeps columns."""
-    lines = paragraph.split("\n")
-    if any(word in verbs for line in lines for word in Line(line).words[:1]):
-        return "\n".join(f"| {line}" for line in lines)
-    return paragraph
+def _html_part(draft: Draft, letter: Letter, domain: str) -> EmailMessage:
+    # A picture is named for its content: programs that cache by name must not show last turn's map.
+    pictures = {p.png: f"{sha256(p.png).hexdigest()[:20]}@{domain}" for p in draft.parts if isinstance(p, Picture)}
+    part = _text_part(as_html(draft, letter.verbs, {png: f"cid:{cid}" for png, cid in pictures.items()}), "html")
+    for png, cid in pictures.items():
+        part.add_related(png, "image", "png", cid=f"<{cid}>", disposition="inline", filename="map.png")
+    if pictures:
+        part.set_param("type", "text/html")
+    return part

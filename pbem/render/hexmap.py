@@ -1,14 +1,17 @@
 """A hex map with its counters, as one SVG document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 
 from pbem.engine.blocks import Board, HexMap, Marker, Stack
+from pbem.engine.table import ReportLine
 from pbem.render.board import lettering, sheet
 from pbem.render.counters import marker_ring, marker_sign, stack
 from pbem.render.layout import Layout
+from pbem.render.news import marks
 from pbem.render.svg import INK, SANS, number, placed, tag, title
 from pbem.render.text import stack_text
 
@@ -16,18 +19,34 @@ _MARKER_SLOTS = ((29, -10), (-29, -17), (-27, 19), (14, -27))
 """Around a hex's rim, clear of a counter's figures."""
 
 
+class Layers(NamedTuple):
+    """From the bottom up. The sheet and the lettering stay the same all through a game."""
+
+    sheet: str
+    rings: str
+    lettering: str
+    pieces: str
+
+
 def map_svg(hexmap: HexMap) -> str:
     """Every hex, box, stack and marker carries its place in `data-place`."""
-    layout, printed, letters, height = _printed(msgspec.msgpack.encode(hexmap.board))
+    return document(hexmap, *layers(hexmap))
+
+
+def layers(hexmap: HexMap, news: Sequence[ReportLine] = (), viewer: str | None = None) -> Layers:
+    """The news is marked as the viewer's side would want it."""
+    layout, printed, letters, _ = _printed(msgspec.msgpack.encode(hexmap.board))
     markers = [marker for marker in hexmap.markers if marker.place in layout.places]
     rings = (placed(*layout.places[m.place], marker_ring(m.kind)) for m in markers if m.place not in layout.boxes)
+    pieces = "".join((*_stacks(hexmap, layout), *_markers(markers, hexmap.board, layout)))
+    return Layers(printed, tag("g", *rings, pointer_events="none") + marks(news, viewer, layout), letters, pieces)
+
+
+def document(hexmap: HexMap, *drawn: str) -> str:
+    layout, _, _, height = _printed(msgspec.msgpack.encode(hexmap.board))
     return tag(
         "svg",
-        printed,
-        tag("g", *rings, pointer_events="none"),
-        letters,
-        *_stacks(hexmap, layout),
-        *_markers(markers, hexmap.board, layout),
+        *drawn,
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {number(layout.width)} {number(height)}",
         role="img",

@@ -1,9 +1,10 @@
 """Views as plain text, for terminals and mail."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from pbem.engine.blocks import Block, Grid, HexMap, Notes, Stack, Tracks
+from pbem.engine.blocks import Block, Counter, Grid, HexMap, Notes, Stack, Tracks
 from pbem.engine.entries import Ended
 from pbem.engine.outlook import Outlook
 from pbem.engine.table import ReportLine
@@ -24,11 +25,11 @@ def block_text(block: Block) -> str:
     """A titled section, with no line break at its end."""
     match block:
         case HexMap():
-            lines = _table(occupied(block))
+            lines = table_lines(occupied(block))
         case Tracks():
-            lines = _table([(t.label, f"{t.value} ({t.note})" if t.note else str(t.value)) for t in block.tracks])
+            lines = table_lines(track_rows(block))
         case Grid():
-            lines = _table(block.rows, block.columns)
+            lines = table_lines(block.rows, block.columns)
         case Notes():
             lines = _bullets(block.lines)
     return _section(block.title, lines or ["(none)"])
@@ -44,7 +45,7 @@ def outlook_text(outlook: Outlook) -> str:
     sections.append(_asked(outlook))
     if outlook.offers:
         rows = [(f'"{o.line}"', f"{o.label} ({o.cost})" if o.cost else o.label) for o in outlook.offers]
-        sections.append(_section("You could send", _table(rows)))
+        sections.append(_section("You could send", table_lines(rows)))
     return "\n\n".join(sections)
 
 
@@ -62,21 +63,30 @@ def result_text(result: Ended) -> str:
     return f"The {result.winner} side wins{how}." if result.winner else f"The game is drawn{how}."
 
 
+def track_rows(block: Tracks) -> list[tuple[str, str]]:
+    return [(t.label, f"{t.value} ({t.note})" if t.note else str(t.value)) for t in block.tracks]
+
+
+def counter_text(counter: Counter) -> str:
+    """It begins with the name that orders use."""
+    words = counter.description or " ".join(filter(None, (counter.symbol, counter.values, *counter.badges)))
+    named = not counter.id or re.match(rf"{re.escape(counter.id)}(?:$|[,:; ])", words)
+    return words if named else f"{counter.id}, {words}"
+
+
 def stack_text(stack: Stack) -> str:
     """Everything that the viewer knows of a stack, on one line."""
-    pieces = [c.description or " ".join(filter(None, (c.id, c.symbol, c.values, *c.badges))) for c in stack.counters]
-    if stack.more:
-        pieces.append("more beneath")
+    pieces = [*map(counter_text, stack.counters), *["more beneath"] * stack.more]
     note = f" ({stack.note})" if stack.note else ""
     return f"{stack.side.capitalize()}: {'; '.join(pieces)}{note}"
 
 
 def occupied(hexmap: HexMap) -> list[tuple[str, str]]:
-    """A row for each stack and marker. A place is named in its first row only."""
+    """A row for each counter and marker. A place is named in its first row only."""
     names = {cell.id: cell.name for cell in hexmap.board.cells}
     found: dict[str, list[str]] = {}
     for stack in hexmap.stacks:
-        found.setdefault(stack.place, []).append(stack_text(stack))
+        found.setdefault(stack.place, []).extend(_stack_rows(stack))
     for marker in hexmap.markers:
         found.setdefault(marker.place, []).append(marker.description)
     return [
@@ -86,10 +96,17 @@ def occupied(hexmap: HexMap) -> list[tuple[str, str]]:
     ]
 
 
+def _stack_rows(stack: Stack) -> list[str]:
+    if len(stack.counters) < 2:
+        return [stack_text(stack)]
+    about = f"{len(stack.counters)} counters{' and more beneath' * stack.more}{f' ({stack.note})' * bool(stack.note)}"
+    return [f"{stack.side.capitalize()}: {about}", *(f"- {counter_text(counter)}" for counter in stack.counters)]
+
+
 def _asked(outlook: Outlook) -> str:
     if outlook.result:
         scores = ", ".join(f"{side} {score}" for side, score in outlook.result.scores.items())
-        return _section("Result", _wrapped(result_text(outlook.result) + (f" Scores: {scores}." if scores else "")))
+        return _section("Result", wrapped(result_text(outlook.result) + (f" Scores: {scores}." if scores else "")))
     lines = [f"{'You' if due.seat == outlook.seat else due.seat.capitalize()}: {due.prompt}" for due in outlook.due]
     lines += [f"The {side} side offers a draw." for side in outlook.draw_offers]
     return _section("Waiting for", _bullets(lines or ["The dice."]))
@@ -100,7 +117,7 @@ def _report(report: Iterable[ReportLine]) -> list[str]:
     for line in report:
         if line.heading and lines:
             lines.append("")
-        lines += _wrapped(f"== {line.text} ==") if line.heading else _bullets([line.text])
+        lines += wrapped(f"== {line.text} ==") if line.heading else _bullets([line.text])
     return lines
 
 
@@ -108,7 +125,7 @@ def _section(title: str, lines: Iterable[str]) -> str:
     return "\n".join([title, "-" * min(len(title), WIDTH), *lines])
 
 
-def _wrapped(text: str, first: str = "", rest: str = "") -> list[str]:
+def wrapped(text: str, first: str = "", rest: str = "") -> list[str]:
     # Names of units hold hyphens, and a name broken over two lines cannot be copied into an order.
     lines = textwrap.wrap(
         text, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False, break_long_words=False
@@ -117,10 +134,10 @@ def _wrapped(text: str, first: str = "", rest: str = "") -> list[str]:
 
 
 def _bullets(texts: Iterable[str]) -> list[str]:
-    return [line for text in texts for line in _wrapped(text, "- ", "  ")]
+    return [line for text in texts for line in wrapped(text, "- ", "  ")]
 
 
-def _table(rows: Sequence[Sequence[str]], heads: Sequence[str] = ()) -> list[str]:
+def table_lines(rows: Sequence[Sequence[str]], heads: Sequence[str] = ()) -> list[str]:
     """Aligned columns, of which the last wraps; or one paragraph a row, where those would be too wide."""
     if not rows:
         return []
@@ -133,7 +150,7 @@ def _table(rows: Sequence[Sequence[str]], heads: Sequence[str] = ()) -> list[str
     lines = []
     for *cells, last in table:
         start = "".join(cell.ljust(width) + _GAP for cell, width in zip(cells, widths, strict=False))
-        lines += _wrapped(last, start, " " * indent)
+        lines += wrapped(last, start, " " * (indent + 2 * last.startswith("- ")))
     return lines
 
 

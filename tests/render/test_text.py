@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from pbem.engine.blocks import Grid, Marker, Notes, Track, Tracks
+from pbem.engine.blocks import Counter, Grid, Marker, Notes, Stack, Track, Tracks
 from pbem.engine.entries import Ended
 from pbem.engine.match import Match
 from pbem.engine.message import play_message
@@ -24,6 +24,15 @@ def test_a_map_is_a_list_of_occupied_places():
         "0202 Harbour  Red: GDS-1, infantry 4-4",
         "              Fort 2",
         "0303          Red: GDS-1, infantry 4-4; more beneath",
+    ]
+
+
+def test_each_counter_has_a_line_that_begins_with_its_id():
+    counters = (Counter("1NR", "infantry", description="Rhodesians: strength 4"), Counter("HQ1", "hq", "5"))
+    assert block_text(hexmap(Stack("0303", "red", counters, more=True, note="dug in"))).splitlines()[2:] == [
+        "0303  Red: 2 counters and more beneath (dug in)",
+        "      - 1NR, Rhodesians: strength 4",
+        "      - HQ1, hq 5",
     ]
 
 

@@ -73,7 +73,8 @@ def _judged(lines: list[Own], language: Language) -> Iterator[_Judged]:
         line = _Judged(own.text, language.judge(own.text)) if own.text else None
         if line and own.spilt:
             why = "This may be the end of the quoted line above it. Leave an empty line before an order."
-            line = _doubted(line, why) if language.parses(line.verdict.order) else None
+            runs = line.verdict.sense is Sense.ORDER and language.parses(line.verdict.order)
+            line = _doubted(line, why) if runs else _Judged(line.text, Verdict(Sense.TALK))
         elif line and held:
             broken = width <= _WRAPPED_UP_TO and width + 1 + len(own.text.partition(" ")[0]) > _WRAPPED_FROM
             held, line = _together(held, line, broken and not held.text.endswith((".", "!", "?", ":")), language)

@@ -12,7 +12,7 @@ SENTENCE = frozenset(
 
 COMMON = SENTENCE | frozenset(
     """
-    about after afternoon again ahead all along already also an and another any anyway around as at attached away back
+    about after afternoon again ahead along already also an and another any anyway around as at attached away back
     bad before below best better by bye call calm care cheers cool day days dear deal down easy else enjoy enough
     evening ever everyone far figure fine fire firm first for forward friend from fun game gently get going good great
     guys happy hard harder hello here hey hi holiday home if in indeed into it its just last late later like little

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import takewhile
 from typing import NamedTuple
 
 from pbem.mail.reading.rows import Row
@@ -67,6 +67,7 @@ def own_lines(rows: list[Row], begins_order: Callable[[str], bool]) -> Iterator[
             yield Own("")
         in_quote = in_quote and attached and rows[at - 1].width + 1 + len(row.text.partition(" ")[0]) > margin
         if in_quote:
+            margin = 0  # a program that broke one quoted line may have broken any
             yield Own(row.text, spilt=True)
             continue
         ahead = filled[index : index + 6]
@@ -74,7 +75,7 @@ def own_lines(rows: list[Row], begins_order: Callable[[str], bool]) -> Iterator[
             return
         if not begins_order(row.text):
             texts = [rows[each].text[:_LONGEST_ATTRIBUTION] for each in ahead if not quoted[each]]
-            if count := _attribution([row.text for row in rows[at : at + 4]]):
+            if count := _attribution([row.text for row in rows[at : at + 4]], begins_order):
                 if not all(quoted[each] for each in ahead[count : count + 1]):
                     return
                 skip = at + count
@@ -90,18 +91,14 @@ def _margin(quotation: list[Row]) -> int:
     return widest if widest and any(_OURS.match(row.text) for row in quotation) else max(widest, _NARROWEST_WRAP)
 
 
-def _attribution(lines: list[str]) -> int:
+def _attribution(lines: list[str], begins_order: Callable[[str], bool]) -> int:
     """How many of these lines announce a quotation, as "On Monday, somebody wrote:" does."""
-    if _announces(lines[0]):
-        return 1
-    if not (_DATE.search(lines[0]) or _ADDRESS.search(lines[0]) or _OPENS_QUOTE.match(lines[0])):
-        return 0
-    for count, line in islice(enumerate(lines, 1), 1, None):
-        if not line or _QUOTED.match(line) or (_DATE.search(line) and _announces(line)):
-            break
-        if _announces(" ".join(lines[:count])):
-            return count
-    return 0
+    first, *others = lines
+    wrapped = [first]
+    if _ADDRESS.search(first) or _OPENS_QUOTE.match(first) or (_DATE.search(first) and _TIME.search(first)):
+        wrapped += takewhile(lambda line: line and not _QUOTED.match(line) and not begins_order(line), others)
+    counts = [count for count in range(1, len(wrapped) + 1) if _announces(" ".join(wrapped[:count]))]
+    return next((count for count in counts if wrapped[count - 1].endswith((":", "："))), min(counts, default=0))
 
 
 def _announces(text: str) -> bool:

@@ -14,6 +14,7 @@ _LIST_MARK = re.compile(r"(?:[-–•]|\(?\d{1,3}[.)]) ")
 _STRAY_MARKS = re.compile(r"[\W_]{1,9}|e\.g\. ")
 _UNDERLINED = re.compile(r"_(.+)_\.?")
 _CODE = re.compile(r"\d{3}|\d[^\W\d]|[^\W\d]\d|\w[/-]\d|\d[/-]\w|\w@\w+$")
+_TELEPHONE = re.compile(r"\+|\w+:|(?:tel|phone|mobile?|cell|fax)$")
 _NONSENSE = "qzxqzx"
 _LONGEST_GUESS = 40
 """Words. Nobody mistypes the verb of a longer order, and guessing costs a parse for each verb."""
@@ -37,6 +38,13 @@ class Verdict(NamedTuple):
 _TALK = Verdict(Sense.TALK)
 
 
+def unlisted(text: str) -> str:
+    """A line without the bullet or number of a list, and without the marks of underlining."""
+    if mark := _LIST_MARK.match(text):
+        text = text[mark.end() :]
+    return underlined[1] if (underlined := _UNDERLINED.fullmatch(text)) else text
+
+
 class Language:
     """The orders of one game, or of several."""
 
@@ -45,6 +53,9 @@ class Language:
         self._keywords: dict[str, set[str]] = {}
         self._free: set[str] = set()
         self._nesting: set[str] = set()
+        self._plain_worded: set[str] = set()
+        """The verbs, such as a standing order's, that are followed by plain words and not by names."""
+        known = {term for grammar in grammars for term in grammar.vocabulary}
         for form in (form for grammar in grammars for forms in grammar.verbs.values() for form in forms):
             fields = [part for clause in form.clauses for part in clause.parts if isinstance(part, Field)]
             keywords = self._keywords.setdefault(form.verb, set())
@@ -54,6 +65,8 @@ class Language:
                 self._free.add(form.verb)
             if any(field.shape is Shape.ORDER for field in fields):
                 self._nesting.add(form.verb)
+            if fields and fields[0].shape is Shape.WORD and fields[0].term not in known:
+                self._plain_worded.add(form.verb)
         # A vocabulary that takes any word, as one of units may, says nothing about a line.
         self._names = {read for each in grammars for read in each.vocabulary.values() if not read(_NONSENSE)}
 
@@ -78,10 +91,7 @@ class Language:
         return bool(words) and all(map(self._is_name, words))
 
     def judge(self, text: str) -> Verdict:
-        if mark := _LIST_MARK.match(text):
-            text = text[mark.end() :]
-        if underlined := _UNDERLINED.fullmatch(text):
-            text = underlined[1]
+        text = unlisted(text)
         line = Line(text)
         if not line.words:
             return _TALK
@@ -116,20 +126,13 @@ class Language:
         parses = self.parses(" ".join(words))
         if any(map(self._is_name, rest)):
             return not parses and any(word in SENTENCE for word in common)
-        if parses and self._takes_any_word(words, rest):
-            return any(word in SENTENCE for word in common) or 0 < len(common) == len(rest)
-        if parses:
-            return 2 * len(common) >= len(rest) > 0 or any(word in SENTENCE for word in common)
-        return (
-            any(word in SENTENCE for word in common)
-            or 2 * len(common) >= len(rest) > 0
-            or len(rest) > 5
-            or (bool(rest) and raw.endswith(("?", "!")))
-        )
-
-    def _takes_any_word(self, words: list[str], rest: list[str]) -> bool:
-        """As a standing order does, whose values are plain words such as "first"."""
-        return len(rest) > 1 and not self.parses(" ".join([*words, _NONSENSE]))
+        if any(word in SENTENCE for word in common):
+            return True
+        if parses and head[-1] in self._plain_worded and 1 < len(rest) < 4:
+            return len(common) == len(rest)
+        if 2 * len(common) >= len(rest) > 0:
+            return True
+        return not parses and (len(rest) > 5 or (bool(rest) and raw.endswith(("?", "!"))))
 
     def _is_name(self, word: str) -> bool:
         """Whether it looks like a unit or a place."""
@@ -170,7 +173,8 @@ class Language:
             if words[skipped] in self._keywords and any(map(self._is_name, words[skipped:])):
                 yield Sense.SLIP, words[skipped:]
         names = words if self._is_name(first) else rest
-        if sum(map(self._is_name, names)) > 1 and not any(word in SENTENCE for word in words):
+        talks = any(word in SENTENCE for word in words) or _TELEPHONE.match(first)
+        if sum(map(self._is_name, names)) > 1 and not talks:
             # The verb is missing, or another word stands for it. The verb with most forms is the likeliest.
             for verb in sorted(
                 self._keywords, key=lambda verb: -sum(len(g.verbs.get(verb, ())) for g in self._grammars)

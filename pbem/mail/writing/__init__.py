@@ -1,0 +1,1 @@
+"""What our mails say, and how that is set in plain text and in HTML."""

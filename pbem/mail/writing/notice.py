@@ -1,0 +1,185 @@
+"""The mails of a game: the invitation, the turn notice, the answer to orders and the ending."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from pbem.engine.blocks import HexMap
+from pbem.engine.outlook import Outlook
+from pbem.host.notices import INVITATION, Answered, Notice
+from pbem.mail.writing import position
+from pbem.mail.writing.parts import Draft, Heading, Items, Link, Orders, Part, Verbatim, Words
+from pbem.render.text import is_reference, result_text
+
+_EXAMPLES_OF_A_VERB = 4
+_IGNORED_SHOWN = 20
+_CADENCES = {
+    "immediate": 'You get a mail whenever you are due. For fewer, send "mail daily" or "mail none".',
+    "daily": 'You get one mail a day while you are due. To change that, send "mail immediate" or "mail none".',
+    "none": 'You get no mail when you are due. To change that, send "mail immediate" or "mail daily".',
+}
+
+
+def draft_notice(notice: Notice, *, pictures: bool) -> Draft:
+    body = _invitation(notice) if notice.kind == INVITATION else _news(notice, pictures)
+    return Draft(_subject(notice), _lead(notice), (*body, *_closing(notice)))
+
+
+def _subject(notice: Notice) -> str:
+    """The same all through play, since some programs begin a new thread at a new subject."""
+    view = notice.outlook
+    if notice.kind == INVITATION or view.status == "joining":
+        topic = "You are invited to play"
+    else:
+        topic = "The game is over" if view.result else "Your turn"
+    reply = "Re: " if notice.answered and not view.result else ""
+    return f"{reply}[{notice.module.title} {view.game}] {topic} ({notice.seat})"
+
+
+def _lead(notice: Notice) -> str:
+    view, title = notice.outlook, notice.module.title
+    if notice.kind == INVITATION:
+        return f"You are invited to play the {notice.seat} seat in a game of {title}."
+    if view.result:
+        return f"Your game of {title} is over. {result_text(view.result)}"
+    if not notice.answered:
+        return f"It is your turn in {title}."
+    count = len(notice.answered.accepted)
+    accepted = f"{count or 'No'} line{'s were' if count > 1 else ' was'} accepted"
+    refused = notice.answered.refused
+    outcome = f"{accepted}{', and one was refused' if refused and refused.line else ''}. " if count or refused else ""
+    return outcome + ("It is your turn." if _is_due(view) else "Nothing is asked of you now.")
+
+
+def _is_due(view: Outlook) -> bool:
+    return any(due.seat == view.seat for due in view.due)
+
+
+def _invitation(notice: Notice) -> Iterator[Part]:
+    view = notice.outlook
+    if view.players[notice.seat]:
+        yield Words("You have joined already. You will get a mail when it is your turn.")
+    else:
+        yield Words('To accept, reply with one line: the word "join" and then a phrase of your own.', "asked")
+        yield from _deadline(notice)
+        yield Orders((("join any words that nobody could guess", ""),))
+        yield Words("The players' phrases are mixed into every die. You can play the whole game by replying to mails.")
+    yield Link("Or use your seat on the site", notice.link.url)
+    yield from _chat(notice)
+    yield Heading("The game")
+    yield Words(notice.module.about)
+    if view.status == "joining":
+        yield from position.listed((block for block in view.blocks if not is_reference(block)), view.side)
+
+
+def _news(notice: Notice, pictures: bool) -> Iterator[Part]:
+    """What the player needs first comes first: on a phone, the lists of units are several screens long."""
+    view, answered = notice.outlook, notice.answered
+    facing = view.status != "joining" and (_is_due(view) or view.result is not None)
+    shown = [block for block in view.blocks if not is_reference(block)] if facing else []
+    since = getattr(answered, "since", 0) if answered else view.seq
+    if answered:
+        yield from _outcome(answered)
+        yield from position.report("What came of it", [line for line in view.report if line.seq > since])
+        for answer in answered.answers:
+            yield Heading(f'You asked "{answer.line}"')
+            yield from position.pictures(answer.blocks, view) if pictures else ()
+            yield from position.listed(answer.blocks, view.side)
+            shown = [block for block in shown if block not in answer.blocks]
+        yield Heading("What is asked now")
+    yield from _asked(notice)
+    yield from _chat(notice)
+    if facing:
+        earlier = [line for line in view.report if line.seq <= since]
+        yield from position.report("What had happened before" if answered else "What happened", earlier)
+    yield from position.pictures(shown, view) if pictures else ()
+    yield from _examples(view)
+    yield Link("See the final position and the log" if view.result else "Open the game on the site", notice.link.url)
+    yield from position.listed(sorted(shown, key=lambda block: isinstance(block, HexMap)), view.side)
+
+
+def _outcome(answered: Answered) -> Iterator[Part]:
+    yield from map(Words, answered.remarks)
+    refused = answered.refused
+    if refused and not refused.line:
+        yield Words(refused.reason, "warning")
+    if answered.accepted:
+        yield from (Heading("Accepted"), Orders(tuple((line, "") for line in answered.accepted)))
+    if answered.skipped:
+        yield from (Heading("Skipped"), Orders(tuple((each.line, each.reason) for each in answered.skipped)))
+    if refused and refused.line:
+        yield from (Heading("Refused"), Orders(((refused.line, ""),)), Words(refused.reason, "warning"))
+    if answered.unplayed:
+        yield from (Heading("Not played"), Orders(tuple((line, "") for line in answered.unplayed)))
+        yield Words("If you still want these, send them again in a reply to this mail.")
+    if ignored := answered.ignored:
+        yield from (
+            Heading("Ignored: not read as orders"),
+            Orders(tuple((line, "") for line in ignored[:_IGNORED_SHOWN])),
+        )
+        if len(ignored) > _IGNORED_SHOWN:
+            yield Words(f"And {len(ignored) - _IGNORED_SHOWN} more.")
+
+
+def _asked(notice: Notice) -> Iterator[Part]:
+    view = notice.outlook
+    if view.result:
+        scores = ", ".join(f"{side} {score}" for side, score in view.result.scores.items())
+        yield Words(result_text(view.result) + (f" Scores: {scores}." if scores else ""), "asked")
+        return
+    yield from (Words(due.prompt, "asked") for due in view.due if due.seat == view.seat)
+    yield from _deadline(notice)
+    yield from (Words(f"Waiting for {due.seat}. {due.prompt}") for due in view.due if due.seat != view.seat)
+    if not view.due:
+        yield Words("The game is waiting for its dice.")
+    for side in view.draw_offers:
+        yield Words(
+            "Your offer of a draw stands."
+            if side == view.side
+            else f'The {side} side offers a draw. To agree, send "accept draw".'
+        )
+
+
+def _deadline(notice: Notice) -> tuple[Part, ...]:
+    """What follows the question in every mail that asks one. A game without a clock has nothing to add."""
+    return ()
+
+
+def _chat(notice: Notice) -> Iterator[Part]:
+    if notice.chat:
+        players = notice.outlook.players
+        yield Heading("Messages")
+        yield Items(tuple(f"{players[line.seat] or line.seat}: {line.text}" for line in notice.chat))
+
+
+def _examples(view: Outlook) -> Iterator[Part]:
+    if not view.offers:
+        return
+    seen: Counter[str] = Counter()
+    lines = []
+    for offer in view.offers:
+        seen[verb := offer.line.partition(" ")[0]] += 1
+        if seen[verb] <= _EXAMPLES_OF_A_VERB:
+            lines.append((offer.line, f"{offer.label} ({offer.cost})" if offer.cost else offer.label))
+    yield Heading("Your orders")
+    yield Words("Reply with one order on each line, above the quoted mail. For example (without the bar):")
+    yield Orders(tuple(lines))
+    if view.undo:
+        yield Words(f'You can still take back "{view.undo}" by sending "undo".')
+
+
+def _closing(notice: Notice) -> Iterator[Part]:
+    view = notice.outlook
+    yield Heading("Receipt")
+    if notice.kind == INVITATION:
+        proof = "that the server fixed its share of the dice before it could know your phrase"
+    else:
+        proof = "that the game up to here was not rewritten"
+    yield Words(f"Keep this mail. The signed line below proves later {proof}.", "small")
+    yield Verbatim(notice.receipt)
+    if view.result:
+        yield Words("To check every order and every die, save the log and this game's mails, and run:", "small")
+        yield Verbatim(f"pbem verify {view.game}.jsonl --receipts MAIL")
+    else:
+        yield Words('At any time you can send "status", "map", "log", "help", or "say" and a message.', "small")
+        yield Words(_CADENCES[notice.cadence], "small")
+    yield Words("Anybody who has this mail can play your seat, so do not forward it.", "small")
