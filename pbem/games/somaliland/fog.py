@@ -8,7 +8,7 @@ from pbem.games.somaliland.counters import ITALIAN, Counter, Kind, Side, Size
 from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.names import by_rank
 from pbem.games.somaliland.stacking import strength
-from pbem.games.somaliland.state import Activation, Force, Piece, Sighting, Stack, State, Step, Zoc
+from pbem.games.somaliland.state import Activation, Force, Piece, Sighting, Stack, State, Zoc
 from pbem.games.somaliland.wording import listed, named, roll_call
 
 ZOC_NAMES = {Zoc.NONE: "no ZoC", Zoc.SOFT: "soft ZoC", Zoc.HARD: "hard ZoC"}
@@ -86,14 +86,16 @@ def knowledge(g: Game, side: Side | None) -> Game:
     """
     state = g.state
     forces = {each: g.forces[each] if each is side else _seen_force(g, each) for each in Side}
-    steps = [step if step.side is side else Step(step.stage, step.side, step.asked) for step in state.steps[-1:]]
+    # Which question the enemy is asked can tell what he has: an unsupplied piece, say, or a trio for the coast.
+    steps = [step for step in state.steps[-1:] if step.side is side]
     activation, combat = state.activation, state.combat
-    if activation and activation.side is not side:
+    if activation and activation.side is not side and activation.free:
+        activation = None
+    elif activation and activation.side is not side:
         activation = Activation(
             activation.side,
             activation.hq,
             activation.op,
-            free=activation.free,
             attacked=activation.attacked,
             fugitives=activation.fugitives,
             entrants={origin: origin for origin in sorted(activation.entrants.values())},  # where from, but not who

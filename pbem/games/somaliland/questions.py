@@ -1,44 +1,58 @@
 """Help at the table: `look`, `units`, `odds` and `standing`, answered from what the asker knows."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import msgspec
 
 from pbem.engine.blocks import Block, Grid, Notes
 from pbem.engine.errors import Illegal
 from pbem.engine.orders import Question
-from pbem.games.somaliland import attackers, command, odds, orders, supply, view, zoc
+from pbem.games.somaliland import attackers, command, odds, orders, reference, stacking, supply, view, zoc
 from pbem.games.somaliland.board import Place, points
-from pbem.games.somaliland.counters import Side
+from pbem.games.somaliland.counters import ITALIAN, Side
 from pbem.games.somaliland.fog import ZOC_NAMES
 from pbem.games.somaliland.game import Game
-from pbem.games.somaliland.names import by_rank, find
-from pbem.games.somaliland.state import Piece
-from pbem.games.somaliland.wording import described, listed, named
+from pbem.games.somaliland.names import by_rank, expect_on_map, find
+from pbem.games.somaliland.state import Piece, State, Zoc
+from pbem.games.somaliland.wording import condition, described, factors, listed, named, op
 
 _FACES = range(1, 7)
 
 
 def answer(g: Game, side: Side, question: Question) -> list[Block]:
     match question:
-        case orders.Look():
-            return [Notes(g.board.name(question.place), tuple(_look(g, side, question.place)))]
+        case orders.Look(place):
+            return [Notes(g.board.name(place), (*_ground(g, side, place), *_occupants(g, side, place)))]
         case orders.Odds():
             return _odds(g, side, question)
         case orders.Standing():
-            return [view.standing_orders(g, side)]
+            return [view.standing_orders(g, side), reference.standing_order_meanings(side)]
     return [view.roster(g, side), *_supply_warnings(g, side)]
 
 
-def _look(g: Game, side: Side, place: Place) -> Iterator[str]:
-    board = g.board
-    ground = board.ground[place]
+def _titled(g: Game, pieces: Sequence[Piece]) -> str:
+    """Their names, with a brigade's numeral for all its battalions."""
+    own = g.forces[pieces[0].side].pieces()
+    split_up = {piece.counter.brigade for piece in own if piece not in pieces} | {""}
+    return listed(dict.fromkeys(p.name if p.counter.brigade in split_up else p.counter.brigade for p in pieces))
+
+
+def _ground(g: Game, side: Side, place: Place) -> Iterator[str]:
+    board, ground = g.board, g.board.ground[place]
+    if not board.is_land(place):
+        yield "Sea. Only ships can enter."
+        return
+    entry = place in (*board.special.entry_hexes, board.special.entry_box)
     if board.is_box(place):
-        yield "An off-map box, with no stacking limit. Going in or out takes a whole move."
+        village = " and a village" if place in board.villages else ""
+        yield f"An off-map box{village}, with no stacking limit. Going in or out takes a whole move."
     else:
         costs = ", ".join(f"{mode} {points(cost) if cost else 'closed'}" for mode, cost in ground.costs.items())
         yield f"{listed((ground.terrain, *ground.features)).capitalize()}. MP to enter: {costs}."
-    if board.is_land(place):
-        yield f"Combat and bombardment {-ground.drm or 'unmodified'}; attrition number {ground.attrition}."
+    if entry:
+        yield "The Italians enter here, and trace supply to it."
+    yield f"Combat and bombardment {-ground.drm or 'unmodified'}; attrition number {ground.attrition}."
     for kind, hexsides in (("Road", board.roads), ("Path", board.paths)):
         if onward := [other for other in board.neighbours[place] if (place, other) in hexsides]:
             yield f"{kind} to {listed(onward)}."
@@ -49,19 +63,27 @@ def _look(g: Game, side: Side, place: Place) -> Iterator[str]:
     if owner := g.tracks.control.get(place):
         yield f"Controlled by {owner.nation}."
     if fort := g.fort(place):
-        yield "A face-down fort." if fort.face_down and not fort.id else f"A fort of {fort.counter.fort}."
+        known = fort.id or not fort.face_down
+        yield f"A {'face-down ' * fort.face_down}fort{f' of {fort.counter.fort}' if known else ''}."
     if zone := zoc.against(g, side, place):
         yield f"It lies in an enemy {ZOC_NAMES[zone]}."
+
+
+def _occupants(g: Game, side: Side, place: Place) -> Iterator[str]:
     for each in Side:
-        stack = g.forces[each].stacks.get(place)
+        force = g.forces[each]
+        stack = force.stacks.get(place)
         if stack and stack.blank:
             yield f"{each.adjective}: a face-down unit."
-        for piece in (*by_rank(g.at(place, each)), *(ship for ship in g.forces[each].ships if ship.place == place)):
-            yield " ".join(
-                (f"{each.adjective}: {described(piece)}.", *(view.remarks(g, piece) if each is side else ()))
-            )
-        if stack and stack.unseen:
-            yield f"More lies beneath. The stack has {'a ' * bool(stack.zoc)}{ZOC_NAMES[stack.zoc]}."
+        for name, piece in view.by_brigade(g, by_rank(g.at(place, each))):
+            state = factors(piece) + (view.own_condition(g, piece) if each is side else condition(piece))
+            remarks = view.remarks(g, piece) if each is side else ()
+            yield " ".join((f"{each.adjective}: {name or piece.name} ({', '.join(state)}).", *remarks))
+        if stack and each is not side:
+            yield f"{'More lies beneath. ' * stack.unseen}The stack has {'a ' * bool(stack.zoc)}{ZOC_NAMES[stack.zoc]}."
+        elif stack and not g.board.is_box(place):
+            yield f"Stacking: {len(stacking.slots(stack.pieces))} of {stacking.LIMIT}."
+        yield from (f"{each.adjective}: {described(ship)}." for ship in force.ships if ship.place == place)
     yield from _last_seen(g, side, place)
 
 
@@ -70,48 +92,123 @@ def _last_seen(g: Game, side: Side, place: Place) -> Iterator[str]:
         yield f"Seen here in turn {sighting.turn}, by {sighting.source}: {sighting.seen}."
 
 
+def _lines_without(g: Game, side: Side, places: Sequence[Place]) -> supply.Lines:
+    enemy = g.forces[side.enemy]
+    rest = {place: stack for place, stack in enemy.stacks.items() if place not in places}
+    forces = {side: g.forces[side], side.enemy: msgspec.structs.replace(enemy, stacks=rest)}
+    return supply.Lines(Game(g.components, State(g.tracks, forces, [])), side)
+
+
 def _supply_warnings(g: Game, side: Side) -> Iterator[Block]:
-    lines = supply.Lines(g, side)
-    faults = [f"{piece.name}: {fault}." for piece in by_rank(g.forces[side].land()) if (fault := lines.fault(piece))]
-    if faults:
-        yield Notes("Unable to trace supply as things stand", tuple(faults))
+    """Who would fail a check made now, and which enemy stack is to blame."""
+    lines, enemies = supply.Lines(g, side), sorted(g.forces[side.enemy].stacks)
+    failing = [(piece, fault) for piece in by_rank(g.forces[side].land()) if (fault := lines.fault(piece))]
+    if not failing:
+        return
+    unopposed = _lines_without(g, side, enemies)
+    cleared = {place: _lines_without(g, side, [place]) for place in enemies}
+    alike: dict[str, list[Piece]] = {}
+    for piece, fault in failing:
+        if unopposed.fault(piece):
+            cause = "No enemy stack is to blame."
+        elif blockers := [place for place in enemies if cleared[place].fault(piece) is None]:
+            cause = f"Clearing the enemy from {listed(blockers, 'or')} would open a line."
+        else:
+            cause = "More than one enemy stack is in the way."
+        alike.setdefault(f"{fault}. {cause}", []).append(piece)
+    warnings = tuple(f"{_titled(g, pieces)}: {why}" for why, pieces in alike.items())
+    yield Notes("Unable to trace supply as things stand", warnings)
 
 
 def _odds(g: Game, side: Side, question: orders.Odds) -> list[Block]:
-    place = question.place
+    place, crt = question.place, g.charts.crt
     stack = g.forces[side.enemy].stacks.get(place)
     if stack is None:
         raise Illegal(f"There is no enemy land piece in {place} to attack (rule 12).")
-    units = find(g, side, question.units, lambda piece: piece.is_ground) or _at_hand(g, side, place)
-    if not any(unit.fights for unit in units) or not all(unit.place for unit in units):
-        raise Illegal(f'An attack needs combat units on the map (rule 12). Name some: "odds {place} with ...".')
-    barred = {unit: reason for unit in units if (reason := attackers.bar(g, unit, place))}
-    units = [unit for unit in units if attackers.can_ever_attack(unit)] or units
+    asked = by_rank(find(g, side, question.units, attackers.can_ever_attack)) or _at_hand(g, side, place)
+    expect_on_map(asked)
+    units = [unit for unit in asked if attackers.can_ever_attack(unit)]
+    if not any(unit.fights for unit in units):
+        trouble = "you named none that can attack" if question.units else f"you have none next to {place}"
+        raise Illegal(f'An attack needs a combat unit, and {trouble} (rule 12). Name some: "odds {place} with ...".')
+    idle = [unit for unit in asked if unit not in units]
+    hexes = attackers.by_hex(units)
+    crowded = [p for at, here in hexes.items() for p in here if p not in stacking.within_limit(g, at, here)]
+    units = [unit for unit in units if unit not in crowded]
     weighed = odds.weigh(g, units, place)
-    lines = [f"{named(units)}: {weighed.attack} against {weighed.defence}.", *barred.values()]
-    if stack.unseen or stack.blank:
-        lines += ["That counts only what you can see: the stack hides more.", *_last_seen(g, side, place)]
+    # R44: a stack with a combat unit shows one, so only a ZoC can stand for hidden strength.
+    uncertain = (stack.unseen or stack.blank) and stack.zoc is not Zoc.NONE
+    defence = f"{weighed.defence}{' or more' * uncertain}" if weighed.defence or not uncertain else "a hidden strength"
+    lines = [f"{_titled(g, units)}: {weighed.attack} against {defence}."]
+    if idle:
+        lines.append(f"Not counted, since HQs, guns and natives never attack (rule 12): {named(idle)}.")
+    if crowded:
+        lines.append(f"Not counted, since {stacking.LIMIT} units at most attack from a hex (rule 7): {named(crowded)}.")
+    lines += _obstacles(g, side, units, place)
     title = f"Odds against {g.board.name(place)}"
-    if not weighed.defence:
-        return [Notes(title, (*lines, "If no combat unit is there, everything in the hex is destroyed (rule 12.2)."))]
+    if not weighed.defence and not uncertain:
+        return [Notes(title, (*lines, "No combat unit defends it, so all that is there is destroyed (rule 12.2)."))]
     if weighed.column is None:
-        return [
-            Notes(title, (*lines, f"That is under {g.charts.crt.odds[0]}, so the attack is not allowed (rule 12)."))
-        ]
+        verdict = "called off" if g.board.is_box(place) else "not allowed"
+        return [Notes(title, (*lines, f"That is under {crt.odds[0]}, so the attack is {verdict} (rule 12)."))]
+    if weighed.defence:
+        lines.append(f"Column {crt.odds[weighed.column]}.")
     modifiers = ", ".join(f"{value:+} {cause}" for value, cause in weighed.modifiers) or "none"
-    lines.append(f"Column {g.charts.crt.odds[weighed.column]}. Modifiers: {modifiers}. Defensive fire may add more.")
+    lines.append(f"Modifiers: {modifiers}. Each BH from defensive fire is -1 more.")
     if weighed.fort:
         lines.append(f"The fort takes {weighed.fort} off the defender's hits.")
-    results = Counter(weighed.result(g, die) for die in _FACES)
-    rows = tuple(
-        (
-            ", ".join(str(die) for die in _FACES if weighed.result(g, die) == result),
-            *map(str, result),
-            f"{count} in {len(_FACES)}",
-        )
-        for result, count in results.items()
-    )
-    return [Notes(title, tuple(lines)), Grid("Results", ("Die", "Attacker's CH", "Defender's CH", "Chance"), rows)]
+    elif side is ITALIAN and (fort := g.fort(place)) and fort.face_down:
+        lines.append("The face-down fort is not counted: it takes its value off the defender's hits.")
+    blocks: list[Block] = [_results(g, weighed)] if weighed.defence else []
+    if uncertain:
+        lines += ["That counts only what you can see. Hidden units may add strength and support."]
+        lines += _last_seen(g, side, place)
+        blocks.append(_columns(g, weighed))
+    return [Notes(title, tuple(lines)), *blocks]
+
+
+def _results(g: Game, weighed: odds.Odds) -> Grid:
+    dice: dict[tuple[int, int], list[str]] = {}
+    for die in _FACES:
+        dice.setdefault(weighed.result(g, die), []).append(str(die))
+    rows = tuple((", ".join(faces), *map(str, hits), f"{len(faces)} in {len(_FACES)}") for hits, faces in dice.items())
+    return Grid("Results", ("Die", "Attacker's CH", "Defender's CH", "Chance"), rows)
+
+
+def _columns(g: Game, weighed: odds.Odds) -> Grid:
+    """The column for each strength that the hidden stack might have."""
+    crt, rows = g.charts.crt, []
+    weakest = max(weighed.defence, 1)
+    too_strong = weighed.attack * int(crt.odds[0][2]) // int(crt.odds[0][0]) + 1
+    for column, run in groupby(range(weakest, too_strong), lambda defence: crt.column(weighed.attack, defence)):
+        low, *higher = run
+        rows.append((f"{low} to {higher[-1]}" if higher else str(low), crt.odds[column or 0]))
+    rows.append((f"{max(too_strong, weakest)} or more", "called off"))
+    return Grid("If the stack hides more", ("Defence", "Column"), tuple(rows))
+
+
+def _obstacles(g: Game, side: Side, units: Sequence[Piece], place: Place) -> Iterator[str]:
+    """What would have to change before these units could make the attack."""
+    activation = g.state.activation
+    active = activation is not None and activation.side is side and not activation.free
+    is_box = g.board.is_box(place)
+    near = (place,) if is_box else (*g.board.neighbours[place], *g.board.links.get(place, ()))
+    if far := [unit for unit in units if unit.place not in near]:
+        yield f"Not yet {'in' if is_box else 'next to'} {place}: {_titled(g, far)}."
+    barred: dict[str, list[Piece]] = {}
+    for unit in units:
+        reason = command.bar_to_action(g, unit) if active else None
+        if not reason and unit.oos:
+            reason = f"{unit.name} is out of supply, and cannot be activated (rule 4.2.2)."
+        if reason := reason or (None if unit in far else attackers.bar(g, unit, place)):
+            barred.setdefault(reason.replace(unit.name, "{}", 1), []).append(unit)
+    for reason, (first, *others) in barred.items():
+        yield reason.replace("{}", first.name, 1) + (f" Likewise {named(others)}." if others else "")
+    hexes = attackers.by_hex([unit for unit in units if unit not in far])
+    if side is ITALIAN and len(hexes) > 1 and (moved := [unit for unit in units if unit.moved]):
+        yield f"Italy attacks from several hexes only with units that have not moved, unlike {named(moved)} (rule 12)."
+    if active and (thirds := command.cost(g, units)):
+        yield f"Activating them costs {op(thirds)}, and you have {op(g.activation.thirds)} left."
 
 
 def _at_hand(g: Game, side: Side, place: Place) -> list[Piece]:
@@ -119,4 +216,8 @@ def _at_hand(g: Game, side: Side, place: Place) -> list[Piece]:
     land = by_rank(g.forces[side].land())
     active = g.state.activation is not None and g.activation.side is side
     able = [piece for piece in land if active and command.can_act(g, piece)]
-    return attackers.strongest(g, place, able) or attackers.strongest(g, place, [p for p in land if not p.oos])
+    supplied = [piece for piece in land if not piece.oos]
+    if party := attackers.strongest(g, place, able) or attackers.strongest(g, place, supplied):
+        return party
+    doorways = g.board.links.get(place, ()) if g.board.is_box(place) else ()
+    return [piece for piece in supplied if piece.place in doorways and attackers.can_ever_attack(piece)]

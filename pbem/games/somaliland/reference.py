@@ -1,7 +1,9 @@
-"""The charts as view blocks, from the data that the game is played with."""
+"""What players look up: the charts, from the data that the game is played with, and the standing orders."""
 
 from pbem.engine.blocks import Block, Grid, Notes
 from pbem.games.somaliland.charts import Charts, Effects
+from pbem.games.somaliland.counters import Side
+from pbem.games.somaliland.standing import topics_of
 
 _MODES = ("foot", "motorised", "tracked", "camel")
 
@@ -15,6 +17,33 @@ _LEGEND = Notes(
     ),
     reference=True,
 )
+
+_MEANINGS = {
+    "fire": "always or never; own, only when the gun's own hex is attacked; odds 2/1, against that column or higher.",
+    "defend": "save holds unless that would lose a unit and a retreat would not, but forts and Berbera always hold "
+    "unless the order is tied to them; hold; retreat, at the first chance; take N, retreat after N CH.",
+    "losses": "spread keeps units alive and spares Europeans; order UNITS hits those first.",
+    "path": "safe avoids hard ZoC and heads for home; risky allows hard ZoC; toward HEX; via HEX ..., the first steps.",
+    "advance": "always sends the strongest attacker; never.",
+    "contact": "continue follows the path that you gave; stop halts the move.",
+    "oos": "stay; supply, move toward it clear of ZoC; ifany, ask only if there is one, which the enemy can notice.",
+    "top": "oldest shows the unit longest in the place; order UNITS shows the first of those that is there.",
+    "admin": "skip goes straight to the activations unless something must be placed.",
+    "airbuy": "never; upto N, keep the maximum at N for as long as you may buy.",
+    "split": 'never. To split one battalion without being asked every turn, queue it: "next split 2/2KAR".',
+    "idle": "turn gives them up until the turn ends or Italy attacks, bombs or comes next to you.",
+    "airfields": "hit, once a raid has scored; will, once Churchill's will is 0; keep.",
+    "gun": "auto lands it at the first chance; manual.",
+    "evacuate": "asap; turn N, in that turn or the first after it that allows; never.",
+    "embark": "best sends battalions first, but never Berbera's last combat unit; order UNITS; none.",
+}
+
+
+def standing_order_meanings(side: Side) -> Notes:
+    topics = topics_of(side)
+    local = ", ".join(name for name, topic in topics.items() if topic.local)
+    usage = f'Change one with "set", as in "set defend hold". These can end in "at PLACE" or "for UNIT": {local}.'
+    return Notes("What the values mean", (*(f"{name}: {_MEANINGS[name]}" for name in topics), usage))
 
 
 def _effects(name: str, row: Effects) -> tuple[str, ...]:

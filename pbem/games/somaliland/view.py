@@ -1,6 +1,6 @@
 """The tracks and tables of a view. Each function is given a game that holds only what the viewer knows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pbem.engine.blocks import Block, Grid, Notes, Track, Tracks
 from pbem.games.somaliland import air, command, standing
@@ -48,24 +48,50 @@ def _tracks(g: Game, side: Side | None) -> Iterator[Track]:
 def remarks(g: Game, piece: Piece) -> list[str]:
     """Why one's own piece is out of supply or of command."""
     notes = []
-    if why := g.forces[piece.side].cut_off.get(piece.id):
-        notes.append(f"No supply: {why}.")
+    if piece.oos and (why := g.forces[piece.side].cut_off.get(piece.id)):
+        notes.append(f"At the last supply check, {why}.")
     if piece.side is ITALIAN and piece.is_ground and piece.place and g.tracks.phase != "set-up":
         hq = command.hq_of(g, piece)
         if hq is None:
             notes.append("Its column has no HQ.")
         elif reason := command.out_of_range(g, piece, hq):
-            notes.append(f"Out of command: {reason}")
+            notes.append(f"Out of command: {reason.removeprefix(f'{piece.name} is ')}")
     return notes
+
+
+def own_condition(g: Game, piece: Piece) -> list[str]:
+    """With what only its owner need be told: how it looks to the enemy."""
+    top = f"{piece.id} on top" if piece.counter.brigade else "on top"
+    return condition(piece) + [top] * _covers(g, piece) + ["face down"] * piece.face_down
+
+
+def _covers(g: Game, piece: Piece) -> bool:
+    stack = g.forces[piece.side].stacks.get(piece.place)
+    return stack is not None and stack.top == piece.id and sum(other.is_ground for other in stack.pieces) > 1
+
+
+def by_brigade(g: Game, pieces: Sequence[Piece]) -> Iterator[tuple[str, Piece]]:
+    """Each piece, with no title; but the battalions of a brigade that are all alike come as one, with a title."""
+    brigades: dict[str, list[Piece]] = {}
+    for piece in pieces:
+        brigades.setdefault(piece.counter.brigade or piece.id, []).append(piece)
+    for brigade, members in brigades.items():
+        states = {(p.place, *factors(p), *condition(p), *remarks(g, p)) for p in members}
+        whole = len(members) == sum(counter.brigade == brigade for counter in g.components.counters.values())
+        if len(members) > 1 and whole and len(states) == 1:
+            yield f"{members[0].id} to {members[-1].id}", max(members, key=lambda piece: _covers(g, piece))
+        else:
+            yield from (("", member) for member in members)
 
 
 def roster(g: Game, side: Side) -> Grid:
     rows = []
-    for piece in by_rank(g.forces[side].pieces()):
+    for title, piece in by_brigade(g, by_rank(g.forces[side].pieces())):
         leader = g.tracks.leaders.get(piece.column, "").lower()
-        state = ", ".join(condition(piece) + ["face down"] * piece.face_down)
-        row = (piece.counter.spelling, piece.place or "off the map", ", ".join(factors(piece)))
-        rows.append((*row, *[leader] * (side is ITALIAN), " ".join(filter(None, (state, *remarks(g, piece))))))
+        state, notes = ", ".join(own_condition(g, piece)), remarks(g, piece)
+        state = " ".join((f"{state}.", *notes) if state and notes else (state, *notes)).strip()
+        row = (title or piece.counter.spelling, piece.place or "off the map", ", ".join(factors(piece)))
+        rows.append((*row, *[leader] * (side is ITALIAN), state))
     columns = ("Unit", "Place", "Values", *["HQ"] * (side is ITALIAN), "State")
     return Grid(f"{side.adjective} units", columns, tuple(rows), reference=True)
 
