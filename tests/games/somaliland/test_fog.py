@@ -1,0 +1,175 @@
+"""A side cannot tell two worlds apart that differ only in what it may not know. `FOG_GAMES=30` is the long run."""
+
+import os
+import random
+import re
+
+import pytest
+
+from pbem.engine.errors import Illegal
+from pbem.games.somaliland import fog, questions, rules, sequence
+from pbem.games.somaliland.counters import Side
+from pbem.games.somaliland.state import Stage
+from tests.games.somaliland import chaos, disguises
+from tests.games.somaliland.disguises import DISGUISES, is_visible, twin_of
+from tests.games.somaliland.scenes import Scene
+from tests.games.somaliland.twins import Leak, probe
+
+GAMES = int(os.environ.get("FOG_GAMES", 2))
+VIEWERS = ("italian", "british", "italian", None)
+
+_NAMES_ANYBODY = re.compile(
+    r"^(Italian|British) in |^(Italy|Britain) attacks |^Combat at |^The defenders| takes \d CH| advances into "  # R48
+    r"| tests \(| reports from |^Reconnaissance | fires? on the attackers | bombards? "  # R47, R50, R51, R65
+    r"| (is|are) (eliminated|overrun|lost|abandoned|out of the game|taken prisoner)| embarks? at | arrives? in "  # R46
+)
+
+
+def expect_no_hidden_name(match, seq, visible_before):
+    """A line that names a hidden enemy unit must be of a kind that the rulings provide for."""
+    state = match.state
+    counters = match.rules.components.counters
+    for viewer in (*Side, None):
+        enemies = [piece for side, force in state.forces.items() if side is not viewer for piece in force.pieces()]
+        hidden = {p.id for p in enemies if p.is_ground and not is_visible(state, p)} - visible_before
+        hidden |= {unit for unit, counter in counters.items() if counter.kind == "fort" and viewer is not Side.BRITISH}
+        for line in filter(None, (told.read_by(viewer) for told in match.books.report if told.seq > seq)):
+            named = hidden & set(re.findall(r"[\w/-]+", line.text.upper().replace("GDS", "GdS")))
+            if line.text.startswith("Move: "):
+                assert len(named) <= 1 + ("leaving" in line.text), line  # the group's top, and the one uncovered
+            elif named and not line.text.startswith(("Your", "That was your")):
+                assert _NAMES_ANYBODY.search(line.text), f"{viewer} reads of {named}: {line}"
+
+
+@pytest.mark.parametrize("seed", range(GAMES))
+def test_no_secret_shows_until_the_rules_reveal_it(seed):
+    scenario = ("free", "historical", "free", "free", "as-printed")[seed % 5]
+    chance, dice = random.Random(seed), chaos.SeededDice(seed)
+    probes = matched = seq = 0
+    stages, visible = set(), set()
+    for match, _, _ in chaos.wander(chaos.rules_for(scenario, close=seed % 4 < 3), seed):
+        state = match.state
+        expect_no_hidden_name(match, seq, visible)
+        seq = match.seq
+        visible = {p.id for force in state.forces.values() for p in force.pieces() if is_visible(state, p)}
+        step = (state.steps[-1].stage, state.steps[-1].side)
+        if step not in stages or chance.random() < 0.02:
+            stages.add(step)
+            kinds = DISGUISES if chance.random() < 0.4 else chance.sample(DISGUISES, 2)
+            matched += probe(match, VIEWERS[probes % len(VIEWERS)], kinds, chance, dice, orders=8)
+            probes += 1
+    assert matched > probes > 0
+
+
+def _wrapped(monkeypatch, module, name, change):
+    original = getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *args, **kwargs: change(original(*args, **kwargs), *args))
+
+
+def _depth(g, side):
+    return [len(stack.pieces) for _, stack in sorted(g.forces[side].stacks.items())]
+
+
+def the_depth_of_a_stack_on_the_map(monkeypatch):
+    def deep(seen, g, stack):
+        seen.blank = len(stack.pieces) > 2
+        return seen
+
+    _wrapped(monkeypatch, fog, "_seen_stack", deep)
+
+
+def a_fort_in_the_facts(monkeypatch):
+    monkeypatch.setattr(fog, "_seen_fort", lambda fort: fort)
+
+
+def a_column_in_the_facts(monkeypatch):
+    def tagged(face, piece):
+        face.column = piece.column
+        return face
+
+    _wrapped(monkeypatch, fog, "_face", tagged)
+
+
+def stacks_in_their_owners_order(monkeypatch):
+    def unsorted(seen, g, side):
+        seen.stacks = {place: seen.stacks[place] for place in g.forces[side].stacks}
+        return seen
+
+    _wrapped(monkeypatch, fog, "_seen_force", unsorted)
+
+
+def standing_orders_in_the_facts(monkeypatch):
+    def open_book(seen, g, side):
+        seen.queued = [*g.forces[side].standing, *g.forces[side].queued]
+        return seen
+
+    _wrapped(monkeypatch, fog, "_seen_force", open_book)
+
+
+def op_left_in_the_public_prompt(monkeypatch):
+    def telling(due, self, state):
+        return [rules.Prompt(prompt.seat, prompt.text, prompt.text) for prompt in due]
+
+    _wrapped(monkeypatch, rules.Somaliland, "due", telling)
+
+
+def hits_in_a_refusal(monkeypatch):
+    def answer(g, side, order):
+        raise Illegal(f"No: {sum(piece.ch for piece in g.forces[side.enemy].land())}.")
+
+    monkeypatch.setattr(sequence, "answer", answer)
+
+
+def the_whole_game_behind_the_questions(monkeypatch):
+    states, original = [], questions.answer
+    _wrapped(monkeypatch, fog, "knowledge", lambda known, g, side: states.append(g) or known)
+    monkeypatch.setattr(questions, "answer", lambda g, side, question: original(states[-1], side, question))
+
+
+def depths_in_a_later_report(monkeypatch):
+    _wrapped(monkeypatch, sequence, "run", lambda _, g: g.tell(f"All quiet. {_depth(g, Side.BRITISH)}"))
+
+
+def places_of_a_later_report(monkeypatch):
+    def tell(_, g):
+        deep = [place for place, stack in g.forces[Side.BRITISH].stacks.items() if stack.pieces[-1].spent]
+        g.tell("Resting.", *deep, to=Side.BRITISH, others="Quiet.")
+
+    _wrapped(monkeypatch, sequence, "run", tell)
+
+
+def a_secret_die(monkeypatch):
+    def roll(_, g):
+        for piece in g.forces[Side.BRITISH].land():
+            if piece.bh:
+                g.table.roll("fatigue", audience=Side.BRITISH)
+
+    _wrapped(monkeypatch, sequence, "run", roll)
+
+
+PLANTED = [
+    (the_depth_of_a_stack_on_the_map, "italian", disguises.buried_units),
+    (the_depth_of_a_stack_on_the_map, None, disguises.buried_units),
+    (a_fort_in_the_facts, "italian", disguises.forts),
+    (a_column_in_the_facts, "british", disguises.columns),
+    (stacks_in_their_owners_order, None, disguises.orders_of_things),
+    (standing_orders_in_the_facts, "british", disguises.private_orders),
+    (op_left_in_the_public_prompt, "british", disguises.points_left),
+    (hits_in_a_refusal, "italian", disguises.hits_and_fatigue),
+    (the_whole_game_behind_the_questions, "italian", disguises.hits_and_fatigue),
+    (depths_in_a_later_report, "italian", disguises.buried_units),
+    (places_of_a_later_report, None, disguises.hits_and_fatigue),
+    (a_secret_die, "italian", disguises.hits_and_fatigue),
+]
+
+
+@pytest.mark.parametrize(("plant", "viewer", "kind"), PLANTED, ids=lambda value: getattr(value, "__name__", value))
+def test_a_planted_leak_is_found(monkeypatch, plant, viewer, kind):
+    stacks = {"1007": "1NR 1EA SCC-A SCC-B", "1006": "3/15P ILL1", "1208": "2/2KAR TRUCK"}
+    scene = Scene(stacks, "free").play("italian", "activate desimone")
+    assert scene.match.state.steps[-1].stage is Stage.ACTIONS
+    plant(monkeypatch)
+    match = twin_of(scene.settled().match)
+    with pytest.raises(Leak):
+        for seed in range(20):
+            probe(match, viewer, [kind], random.Random(seed), chaos.SeededDice(seed), orders=2)

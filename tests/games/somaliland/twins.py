@@ -1,0 +1,187 @@
+"""Compares what one viewer receives in two worlds that differ only in secrets."""
+
+import re
+from datetime import UTC, datetime
+from itertools import zip_longest
+
+import msgspec
+
+from pbem.engine.outlook import outlook, view_of
+from pbem.games.somaliland import MODULE
+from pbem.games.somaliland.counters import ITALIAN
+from pbem.games.somaliland.state import Stage
+from pbem.host.notices import TURN, Notice
+from pbem.host.records import Link
+from pbem.mail.compose import compose
+from pbem.render.hexmap import map_svg
+from pbem.render.text import outlook_text
+from tests.games.somaliland import disguises
+from tests.games.somaliland.chaos import Babbler, frozen, offered, refusal_of, send, thawed
+from tests.games.somaliland.disguises import disguised, table_top, twin_of
+
+_CONTACT = (
+    r"^(Italian|British) in ",  # R48: the stacks of a combat
+    r" tests \(",  # R65
+    r" reports from |^Reconnaissance ",  # R50, R51
+    r" sends \d ArP ",  # R49: the total AA
+    r" fires? on the attackers | bombards? ",  # R47: guns are named
+    r"^Move: |tries the bypass",  # R47: the group's top unit, and what it uncovers
+    r"^The defenders",  # a retreat needs room
+    r" eliminated\.$| VP for hits on European",  # R49: what attrition does in the open
+    r" embarks? at Berbera",
+    r": (back in|out of) supply\.$|^Attrition of ",  # of a unit that shows
+    r": (one BH removed|replacements remove)| splits into ",  # likewise
+    r" activation ends, with",  # R47: the OP spent in all
+    r"the coastal column",  # D31
+)
+REVEALED_BY = {
+    disguises.buried_units: _CONTACT,
+    disguises.hits_and_fatigue: _CONTACT,
+    disguises.orders_in_stacks: _CONTACT,
+    disguises.columns: _CONTACT,
+    disguises.forts: (r"^The fort in \d+ is turned up", r"a fort of \d"),
+    disguises.points_left: (r" activation ends, with",),
+    disguises.private_orders: (r"^Move: ",),
+    disguises.unfinished_business: (r"^Britain declares the evacuation",),
+    disguises.orders_of_things: (),
+}
+"""The report lines by which the rules may show each kind of secret."""
+
+
+class Leak(AssertionError):
+    pass
+
+
+def expect_same(what, one, other):
+    if one != other:
+        one, other = str(one), str(other)
+        at = next((at for at, (a, b) in enumerate(zip_longest(one, other)) if a != b), 0)
+        raise Leak(f"{what}: ...{one[max(at - 150, 0) : at + 150]} against ...{other[max(at - 150, 0) : at + 150]}")
+
+
+def shown(match, viewer):
+    """The viewer's outlook, without what counts the events."""
+    seen = outlook(match, viewer, game="game", module=MODULE.id, receipt="")
+    report = tuple(msgspec.structs.replace(line, seq=0) for line in seen.report)
+    return msgspec.structs.replace(seen, seq=0, report=report)
+
+
+def _notice(seen):
+    """The subject and every text part of a turn notice. Its picture is drawn from the outlook's map and report."""
+    notice = Notice(
+        id=1,
+        tries=0,
+        kind=TURN,
+        message_id="<turn@example.org>",
+        date=datetime(2026, 8, 3, tzinfo=UTC),
+        address="player@example.org",
+        reply_to="turns@example.org",
+        verbs=frozenset(),
+        thread="<first@example.org>",
+        seat=seen.seat,
+        link=Link("token", "https://example.org/play/token"),
+        module=MODULE,
+        outlook=seen,
+        receipt="receipt",
+        chat=(),
+        unsubscribe_url="https://example.org/stop/token",
+    )
+    mail = compose(notice, ("", "turns@example.org"), pictures=False)
+    return mail["Subject"], [part.get_content() for part in mail.walk() if part.get_content_maintype() == "text"]
+
+
+def expect_same_outlooks(worlds, viewer):
+    outlooks = [shown(world, viewer) for world in worlds]
+    expect_same("outlook", *map(msgspec.json.encode, outlooks))
+    facts = (view_of(world, viewer).facts.game.state for world in worlds)
+    expect_same("what the computer opponent knows", *map(msgspec.json.encode, facts))
+    return outlooks
+
+
+def expect_indistinguishable(worlds, viewer, chance, dice):
+    """Everything that the viewer can get without playing an order."""
+    outlooks = expect_same_outlooks(worlds, viewer)
+    expect_same("text", *map(outlook_text, outlooks))
+    expect_same("SVG", *(map_svg(seen.blocks[0]) for seen in outlooks))
+    if viewer is None:
+        return
+    expect_same("mail", *map(_notice, outlooks))
+    babbler = Babbler(chance, worlds[0].rules, worlds[0].state, viewer)
+    places = chance.sample(babbler.enemy, min(len(babbler.enemy), 2))
+    asked = [f"{verb} {place}" for place in places for verb in ("look", "odds")]
+    for line in ("units", "status", "log", "standing", babbler.question(), *asked):
+        expect_same(line, *(send(world, viewer, line, dice) for world in worlds))
+    for _ in range(8):
+        line = babbler.line()
+        expect_same(line, *(_verdict(world, viewer, line, dice) for world in worlds))
+
+
+def _verdict(match, seat, line, dice):
+    refusal, _ = refusal_of(match, thawed(match.rules, frozen(match.state)), seat, line, dice)
+    return refusal and (type(refusal), str(refusal))
+
+
+def probe(match, viewer, kinds, chance, dice, orders):
+    """Disguises the position, compares, then plays on in both worlds. Gives the number of orders that matched."""
+    worlds = twin_of(match), disguised(match, viewer, kinds, chance)
+    expect_indistinguishable(worlds, viewer, chance, dice)
+    offers = None
+    for played in range(orders):
+        seat, seqs = worlds[0].due[0].seat, [world.seq for world in worlds]
+        line = _line_for_both(worlds, seat, viewer, offers, chance, dice)
+        if line is None:
+            return played
+        for world in worlds:
+            assert send(world, seat, line, dice).refused is None
+        if any(world.ended for world in worlds) or _revealed(worlds, viewer, kinds, seqs, f"{seat}: {line}"):
+            return played
+        expect_same("the rolls that everybody can count in the log", *(world.books.rolls for world in worlds))
+        offers = expect_same_outlooks(worlds, viewer)[0].offers
+    return orders
+
+
+def _line_for_both(worlds, seat, viewer, offers, chance, dice):
+    """A line that is legal in both worlds. For the viewer, any line must be legal in both or neither."""
+    first = worlds[0]
+    babbler = Babbler(chance, first.rules, first.state, seat)
+    for attempt in range(8):
+        if attempt < 2:
+            line = babbler.line()
+        else:
+            offers = offers or first.rules.offers(first.state, seat)
+            line = offered(chance, offers, seat)
+        verdicts = [_verdict(world, seat, line, dice) for world in worlds]
+        if seat == viewer:
+            expect_same(line, *verdicts)
+        if not any(verdicts):
+            return line
+    return None
+
+
+def _revealed(worlds, viewer, kinds, seqs, order):
+    """Whether the last order has shown the difference, in a way that the rules intend. Any other way is a leak."""
+    new = [[told for told in world.books.report if told.seq > seq] for world, seq in zip(worlds, seqs, strict=True)]
+    read = [[(line.text, line.places, line.mover) for told in lines if (line := told.read_by(viewer))] for lines in new]
+    steps = [world.state.steps[-1] for world in worlds]
+    parted = steps[0].stage is not steps[1].stage or steps[0].side is not steps[1].side
+    private = [[told.text for told in lines if told.text.startswith(("Your", "That was your"))] for lines in new]
+    if disguises.private_orders in kinds and (parted or private[0] != private[1]):
+        return True  # a standing or queued order has acted, or has not
+    if parted and any(_may_be_asked_for_a_secret(*each) for each in zip(worlds, steps, strict=True)):
+        return True
+    if read[0] != read[1]:
+        pair = next(pair for pair in zip_longest(*read, fillvalue=("", (), "")) if pair[0] != pair[1])
+        reveals = "|".join(pattern for kind in kinds for pattern in REVEALED_BY[kind])
+        if not (reveals and any(re.search(reveals, text) for text, *_ in pair)):
+            expect_same(f"the report of {order}", *pair)
+        return True
+    differs = table_top(worlds[0].state, viewer) != table_top(worlds[1].state, viewer)
+    return differs and any(REVEALED_BY[kind] for kind in kinds)
+
+
+def _may_be_asked_for_a_secret(world, step):
+    """Italy is asked these only if he has a choice (D31, D35); and `ifany`, or an order that fails, owns up to one."""
+    standing = world.state.forces[step.side].standing
+    if step.stage is Stage.OOS_MOVES:
+        return step.side is ITALIAN or ("ifany",) in standing.values() or any(" for " in name for name in standing)
+    return step.stage is Stage.COASTAL or (step.stage is Stage.DEFEND and standing.get("defend") != ("ask",))
