@@ -1,5 +1,6 @@
 """The combat, terrain, air and bombardment charts, as the data gives them."""
 
+from itertools import pairwise
 from typing import Annotated, Literal
 
 import msgspec
@@ -44,6 +45,8 @@ class Crt(Struct, frozen=True):
     rows: Annotated[tuple[_CrtRow, ...], Meta(min_length=1)]
 
     def __post_init__(self) -> None:
+        if any(int(a[0]) * int(b[2]) >= int(b[0]) * int(a[2]) for a, b in pairwise(self.odds)):
+            raise ValueError("the odds must rise from left to right")
         for at, row in enumerate(self.rows):
             if row.die != self.rows[0].die + at or len(row.results) != len(self.odds):
                 raise ValueError(f"row {row.die} must follow the row above and have one result for each column")
@@ -82,6 +85,11 @@ class _Band(Struct, frozen=True):
 
 class Bombardment(Struct, frozen=True):
     rows: tuple[_Band, ...]
+
+    def __post_init__(self) -> None:
+        for row, following in pairwise(self.rows):
+            if row.high != following.low - 1:
+                raise ValueError(f"the row from {following.low} must start just after the row above ends")
 
     def hits(self, total: int) -> int:
         reached = [row.hits for row in self.rows if total >= row.low]

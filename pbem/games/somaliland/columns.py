@@ -30,7 +30,8 @@ def _europeans(units: Sequence[Piece]) -> int:
 def begin_coastal(g: Game, side: Side) -> None:
     if g.tracks.coastal is Coastal.DUE:
         units, wanted = candidates(g), g.components.scenario.coastal_column
-        in_hand = not g.holds(BRITISH, g.board.special.coastal_column_box)
+        # R137: giving Passerone another column after Dobo has fallen does not spare the penalty.
+        in_hand = not g.holds(BRITISH, g.board.special.coastal_column_box) and COASTAL not in g.tracks.leaders
         if in_hand and len(units) >= wanted.units and _europeans(units) >= wanted.min_european:
             g.ask(Stage.COASTAL, ITALIAN)
         else:
@@ -136,7 +137,7 @@ def form_free(g: Game, side: Side, order: orders.Column) -> None:
             raise Illegal(f"{unit.name} is {distance} hexes from {place}, beyond Passerone's range (rule 16.2.2).")
     expect_whole_brigades(g, units)
     g.accept()
-    if tracks.coastal in (Coastal.UNTHOUGHT, Coastal.DUE):
+    if tracks.coastal is Coastal.UNTHOUGHT:
         tracks.coastal = Coastal.NEVER
     if g.state.activation:
         g.activation.march = None

@@ -26,6 +26,7 @@ def attack(g: Game, side: Side, order: orders.Attack) -> None:
     combat = g.state.combat = Combat(side, place, ids, origins)
     standing.alert_british(g)
     g.tell(f"{side.nation} attacks {g.board.name(place)} with {named(units)}.", place, *origins)
+    fog.turn_up_fort(g, place)  # An attack across a link (R138) comes from no adjacent hex.
     for owner, where in [*((side, origin) for origin in origins), (side.enemy, place)]:
         for piece in g.at(where, owner):
             piece.face_down = False

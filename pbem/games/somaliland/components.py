@@ -1,6 +1,7 @@
 """What comes in the box: the board, charts, counters and scenario that a game was created with."""
 
 import re
+from collections.abc import Mapping
 from typing import TypeVar
 
 import msgspec
@@ -9,7 +10,7 @@ from pbem.engine.contract import Json
 from pbem.engine.errors import SetupError
 from pbem.games.somaliland.board import Board
 from pbem.games.somaliland.charts import Charts
-from pbem.games.somaliland.counters import BRITISH, ITALIAN, Counter, Kind, Side
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, Counter, Kind, Side, Size
 from pbem.games.somaliland.schema import MapData, Placing, Reinforcement, ScenarioData
 from pbem.games.somaliland.vocabulary import Vocabulary, key
 
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 LEFT, CENTRE, COASTAL = "left", "centre", "coastal"
 """The columns that have rules of their own."""
+
+_NATIVES = ("illalos", "bande", "police", "abyssinians")
 
 
 def _typed(value: object, kind: type[T], where: str) -> T:
@@ -33,6 +36,7 @@ class Components:
         self.counters = _counters(_typed(data.get("units"), dict, "units.toml"))
         self.brigades = tuple(dict.fromkeys(c.brigade for c in self.counters.values() if c.brigade))
         self.vocabulary = Vocabulary(self.board, self.counters.values(), self.brigades)
+        _expect_consistent(self.counters, self.vocabulary)
         self.hqs = {c.column: c.id for c in self.counters.values() if c.kind is Kind.HQ}
         """Each column's own HQ."""
         book = _typed(data.get("scenarios"), ScenarioData, "scenarios.toml")
@@ -47,11 +51,14 @@ class Components:
         self.setups = {side: self.setup(options["scenario"], side) for side in Side}
         for arrival in self.reinforcements:
             self._expect_units(arrival.units)
-            self.board.expect([arrival.at or arrival.adjacent_to], "[[reinforcements]]")
+            self.board.expect([arrival.at or arrival.adjacent_to], "scenarios.toml, [[reinforcements]]")
         self.heavy_guns = self._reinforcement("fort_contact")
         self.hobart_gun = self._reinforcement("hobart_in_berbera")
-        if missing := [column for column in (LEFT, CENTRE, COASTAL) if column not in self.hqs]:
-            raise SetupError(f"units.toml has no HQ for the {missing[0]} column.")
+        if not self.heavy_guns.adjacent_to or not self.hobart_gun.at:
+            raise SetupError('scenarios.toml: "fort_contact" needs adjacent_to, and "hobart_in_berbera" needs at.')
+        if book.start.turn > self.turns:
+            raise SetupError(f"scenarios.toml: the game starts in turn {book.start.turn}, after its last.")
+        self._expect_each_once()
 
     def setup(self, scenario: str, side: Side) -> tuple[Placing, ...]:
         """A side's set-up lines, with each brigade spelled out as its battalions."""
@@ -68,10 +75,24 @@ class Components:
                 raise SetupError(f'scenarios.toml names the brigade "{strange[0]}", which units.toml lacks.')
             self._expect_units(line.units + line.beside)
             places = (line.at, *line.one_each, *line.boxes, *line.suggested, *line.of)
-            self.board.expect((place for place in places if place and place not in self.counters), "a set-up")
+            self.board.expect((place for place in places if place and place not in self.counters), "scenarios.toml")
+            if not (line.units or line.brigades) or line.column not in ("", *self.hqs):
+                raise SetupError(f'scenarios.toml: a line of "{scenario}" has no units, or a column without an HQ.')
             battalions = tuple(c.id for c in self.counters.values() if c.brigade in line.brigades)
             lines.append(msgspec.structs.replace(line, units=line.units + battalions))
         return tuple(lines)
+
+    def _expect_each_once(self) -> None:
+        """A unit that came on twice would be doubled, and one brought on by the enemy would stop the game."""
+        entries = [(side, unit) for side in Side for line in self.setups[side] for unit in line.units]
+        for arrival in self.reinforcements:
+            side = ITALIAN if arrival.when in ("fort_contact", "coastal_column") else BRITISH
+            entries += [(side, unit) for unit in arrival.units]
+        for side, unit in entries:
+            if self.counters[unit].side is not side:
+                raise SetupError(f'scenarios.toml brings on "{unit}" for {side.nation}, but it is the other side\'s.')
+            if entries.count((side, unit)) > 1:
+                raise SetupError(f'scenarios.toml brings on "{unit}" twice.')
 
     def _expect_units(self, ids: tuple[str, ...]) -> None:
         for unit in ids:
@@ -83,6 +104,27 @@ class Components:
             if arrival.when == when:
                 return arrival
         raise SetupError(f'scenarios.toml has no reinforcement with when = "{when}".')
+
+
+def _expect_consistent(counters: Mapping[str, Counter], vocabulary: Vocabulary) -> None:
+    columns = [counter.column for counter in counters.values() if counter.kind is Kind.HQ]
+    if missing := [column for column in (LEFT, CENTRE, COASTAL) if column not in columns]:
+        raise SetupError(f"units.toml has no HQ for the {missing[0]} column.")
+    for c in counters.values():
+        is_hq, parent = c.kind is Kind.HQ, counters.get(c.parent)
+        faults = (
+            (vocabulary.is_taken(c.id), "its id is also a brigade, a place or a word of the order language"),
+            (is_hq and (c.side is BRITISH or columns.count(c.column) > 1), "an HQ leads an Italian column of its own"),
+            (c.side is ITALIAN and c.column not in columns, f'no HQ leads its column, "{c.column}"'),
+            (c.kind in (Kind.SHIP, Kind.FORT) and c.side is ITALIAN, "ships and forts are British"),
+            (c.kind is Kind.SHIP and not c.damaged, "a ship needs the values on its back, as damaged = { ... }"),
+            (c.parent and not (parent and parent.side is c.side), f'its side has no unit "{c.parent}" for a parent'),
+            (c.native not in ("", *_NATIVES), f'native is one of {", ".join(_NATIVES)}, not "{c.native}"'),
+            (c.native and c.size is Size.BATTALION, "natives have no hard ZoC and bring no VP, so it is no battalion"),
+        )
+        for faulty, cause in faults:
+            if faulty:
+                raise SetupError(f"units.toml: {c.id}: {cause}.")
 
 
 def _counters(sheet: Json) -> dict[str, Counter]:

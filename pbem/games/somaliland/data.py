@@ -2,13 +2,21 @@
 
 import codecs
 import tomllib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from pbem.engine.contract import Json
 from pbem.engine.errors import SetupError
+from pbem.games.somaliland.vocabulary import key
 
 _FILES = ("map", "units", "tables", "scenarios")
 _OURS = Path(__file__).with_name("data")
+_NAMES = (
+    "id", "parent", "brigade", "units", "brigades", "with", "of", "at", "one_each", "suggested", "boxes", "links",
+    "while_holding", "entry_box", "coastal_column_box",
+)  # fmt: skip
+_KEYWORDS = ("side", "kind", "size", "move", "native", "column", "terrain", "legend", "features", "when")
 
 
 def load(folder: Path | None) -> Json:
@@ -23,7 +31,36 @@ def load(folder: Path | None) -> Json:
         if not theirs:
             raise SetupError(f"{folder} holds none of {', '.join(path.name for path in paths.values())}.")
         paths |= theirs
-    return {name: _read(path) for name, path in paths.items()}
+    data = {name: _read(path) for name, path in paths.items()}
+    if folder is None:
+        return data
+    spellings = {key(name): name for source in (data, load(None)) for name in _defined(source)}
+    return {name: _respelled(content, "", spellings) for name, content in data.items()}
+
+
+def _defined(data: Json) -> Iterator[str]:
+    """The units, brigades and boxes. What is misshapen is passed over here, and refused when the game is built."""
+    for entries, fields in ((data["units"].get("units"), ("id", "brigade")), (data["map"].get("boxes"), ("name",))):
+        for entry in entries if isinstance(entries, list) else ():
+            if isinstance(entry, dict):
+                yield from (name for field in fields if isinstance(name := entry.get(field), str) and key(name))
+
+
+def _respelled(value: Any, field: str, spellings: Mapping[str, str]) -> Any:
+    """Gives each name one spelling, ours where we have it, so that letter case makes no difference to the game."""
+    if isinstance(value, list):
+        return [_respelled(inner, field, spellings) for inner in value]
+    if isinstance(value, dict):
+        # The legend's values are terrains, and a box's name is an id.
+        return {
+            name: _respelled(
+                inner, field if field == "legend" or (field, name) == ("boxes", "name") else name, spellings
+            )
+            for name, inner in value.items()
+        }
+    if isinstance(value, str) and field in _NAMES:
+        return spellings.get(key(value), value)
+    return value.lower() if isinstance(value, str) and field in _KEYWORDS else value
 
 
 def _read(path: Path) -> Json:
@@ -41,12 +78,12 @@ def _read(path: Path) -> Json:
 
 def _expect_loggable(value: object, where: str) -> None:
     if isinstance(value, dict):
-        for key, inner in value.items():
-            if not key.isascii():
-                raise SetupError(f'{where}: the key "{key}" must be ASCII to go into a log.')
-            _expect_loggable(inner, f"{where}: {key}")
+        for name, inner in value.items():
+            if not name.isascii():
+                raise SetupError(f'{where}: the key "{name}" must be ASCII to go into a log.')
+            _expect_loggable(inner, f"{where}: {name}")
     elif isinstance(value, list):
         for inner in value:
-            _expect_loggable(inner, where)
+            _expect_loggable(inner, f"{where}: {inner['id']}" if isinstance(inner, dict) and "id" in inner else where)
     elif not isinstance(value, str | int) or (isinstance(value, int) and abs(value) >= 2**53):
         raise SetupError(f"{where} is {value}, but a log holds only whole numbers and text in quotes.")

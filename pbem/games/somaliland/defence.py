@@ -34,7 +34,7 @@ def begin(g: Game, side: Side) -> None:
         g.ask(Stage.DEFEND, side)
         return
     plan = None if _holds(g, order) else _retreat_for(g, side, order, way)
-    if plan is None and (order.value == "save" or _holds(g, order)):
+    if _holds(g, order) or (plan is None and order.value == "save" and not _is_misdirected(g, side, order, way)):
         standing.obeyed(g, side, order, "hold")
         retreat.stand(g, side)
         return
@@ -55,6 +55,11 @@ def _holds(g: Game, order: Instruction) -> bool:
     if order.value == "take":
         return int(order.arguments[0]) > combat.defender_hits - retreat.openings(g)[-1]
     return order.value == "hold"
+
+
+def _is_misdirected(g: Game, side: Side, order: Instruction, way: Instruction) -> bool:
+    """Whether only the hexes that `via` names stand in the way. That order cannot be obeyed, so the owner is asked."""
+    return way.value == "via" and _retreat_for(g, side, order, Instruction("path", ("safe",))) is not None
 
 
 def _picks(g: Game, hits: int) -> list[Piece]:

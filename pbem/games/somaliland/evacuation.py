@@ -17,6 +17,8 @@ PORT_CAPACITY = 2
 def begin_declaration(g: Game, side: Side) -> None:
     """C2, R118."""
     if g.tracks.churchill or g.tracks.evacuation_turn:
+        reason = "The evacuation is declared once, when Churchill's will is 0 (rule 14.1)."
+        queued.drop(g, side, (orders.Evacuate, orders.NoEvacuation), reason)
         return
     if queued.play(g, side, {orders.Evacuate: lambda *_: _declare(g), orders.NoEvacuation: lambda *_: None}):
         return
@@ -83,18 +85,22 @@ def best(g: Game) -> list[Piece]:
 
 def begin_embarkation(g: Game, side: Side) -> None:
     tracks, berbera = g.tracks, g.board.berbera
-    if not 0 < tracks.evacuation_turn < tracks.turn or not capacity(g) or not g.holds(side, berbera):
+    if tracks.evacuation_turn == tracks.turn:
+        return  # What is queued along with the declaration is meant for next turn, the first that embarks.
+    if not tracks.evacuation_turn or not capacity(g) or not g.holds(side, berbera):
+        reason = "Units embark from Berbera after the evacuation is declared, while the port stands (rule 14.2)."
+        queued.drop(g, side, (orders.Embark, orders.EmbarkNone), reason)
         return
     g.ask(Stage.EMBARK, side)
     if queued.play(g, side, {orders.Embark: _embark_if_asked, orders.EmbarkNone: _embark_if_asked}):
         return
     order, able = standing.instruction(g, side, "embark"), can_embark(g)
-    if order.asks:
+    listed_units = [unit for wanted in dict.fromkeys(order.arguments) for unit in able if unit.id == wanted]
+    if order.asks or (order.arguments and not listed_units):
         if not able and not fog.hides_something(g, side, berbera):
             g.close()
         return
     g.close()
-    listed_units = [unit for wanted in dict.fromkeys(order.arguments) for unit in able if unit.id == wanted]
     units = best(g) if order.value == "best" else listed_units[: capacity(g)]
     standing.obeyed(g, side, order, f"embark {named(units)}")
     _sail_away(g, units)

@@ -42,9 +42,7 @@ def move(g: Game, side: Side, order: orders.Move | orders.MoveTo) -> None:
     if not path:
         raise Illegal(f"{named(group)} {verb(group, 'are')} in {start} already (rule 6).")
     paths.check(g, group, path)
-    if g.activation.duties:
-        moved = [msgspec.structs.replace(piece, place=goal, moved=True) for piece in group]
-        attackers.expect_duties_kept(g, without=group, instead=moved)
+    _expect_duties_kept(g, group, goal)
     g.accept()
     if not free:
         command.pay(g, group)
@@ -63,6 +61,7 @@ def go(g: Game, side: Side, order: orders.Go) -> None:
     if not path:
         raise Illegal('The path that you gave is finished. Name the hexes to enter next, or send "stop" (rule 9.1).')
     paths.check(g, group, path, march.legs)
+    _expect_duties_kept(g, group, path[-1])
     g.accept()
     if g.step.stage is Stage.CONTACT:
         g.close()
@@ -82,6 +81,12 @@ def prompt(g: Game, side: Side) -> str:
     march = _interrupted(g)
     group = g.on_map(side, march.pieces)
     return f"The natives are gone. {named(group)} can go on from {group[0].place}, or stop."
+
+
+def _expect_duties_kept(g: Game, group: Sequence[Piece], goal: Place) -> None:
+    if g.activation.duties:
+        moved = [msgspec.structs.replace(piece, place=goal, moved=True) for piece in group]
+        attackers.expect_duties_kept(g, without=group, instead=moved)
 
 
 def _interrupted(g: Game) -> March:

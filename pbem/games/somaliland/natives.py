@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from pbem.games.somaliland import control, fog, losses, stacks
-from pbem.games.somaliland.board import MP, Place, cheapest
+from pbem.games.somaliland.board import Place, cheapest
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
 from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.pace import pace_of
 from pbem.games.somaliland.state import Piece
 from pbem.games.somaliland.wording import rolled
 
@@ -87,8 +88,7 @@ def scout(g: Game, side: Side, pieces: Sequence[Piece]) -> None:
 
 
 def _within_sight(g: Game, piece: Piece, place: Place) -> bool:
-    distance, allowance = g.board.distance(piece.place, place), piece.counter.mp - piece.bh
-    if distance <= 1 or distance > allowance:
+    distance, pace = g.board.distance(piece.place, place), pace_of(g, piece, [piece])
+    if distance <= 1 or pace is None or distance > pace.allowance:  # No step costs less than half a point.
         return distance <= 1
-    steps = g.board.steps(piece.counter.move)
-    return place in cheapest([piece.place], lambda here: steps[here].items(), allowance * MP)
+    return place in cheapest([piece.place], lambda here: pace.steps[here].items(), pace.allowance)

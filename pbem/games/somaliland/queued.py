@@ -1,6 +1,6 @@
 """Orders given now for the next administrative or end-of-turn step."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from pbem.engine.errors import Illegal, Refusal
@@ -57,3 +57,12 @@ def play(g: Game, side: Side, handlers: Mapping[type[Order], Handler]) -> bool:
                 g.tell(f'That was your queued order "{line}".', to=side)
                 played = True
     return played
+
+
+def drop(g: Game, side: Side, kinds: Iterable[type[Order]], reason: str) -> None:
+    """For a step that is closed this turn, so that its orders never run in a later one by surprise."""
+
+    def refuse(g: Game, side: Side, order: Order) -> None:
+        raise Illegal(reason)
+
+    play(g, side, dict.fromkeys(kinds, refuse))

@@ -284,6 +284,8 @@ def play(g: Game, side: Side, order: Order) -> None:
     if isinstance(order, orders.Set | orders.Unset):
         stacks.restack_all(g, side)
     run(g)
+    if g.state.steps and g.step.side is not side:
+        stacks.restack_all(g, g.step.side)  # R44: a `top` order given out of turn takes effect now.
 
 
 def run(g: Game) -> None:

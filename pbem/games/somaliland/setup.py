@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pbem.engine.errors import Illegal
-from pbem.games.somaliland import columns, orders, stacking, stacks
+from pbem.games.somaliland import columns, control, orders, stacking, stacks
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.components import COASTAL, Components
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
@@ -239,3 +239,5 @@ def _finish(g: Game, side: Side) -> None:
     stacks.restack_all(g, side)
     g.tracks.entries |= {piece.column: piece.place for piece in by_rank(force.land()) if piece.is_hq}
     g.tell(f"{side.nation} has set up.")
+    for where in sorted(force.stacks) if side is ITALIAN else ():
+        control.approach_forts(g, g.at(where, side), where)

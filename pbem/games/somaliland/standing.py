@@ -168,7 +168,7 @@ def alert_british(g: Game) -> None:
     standing = g.forces[BRITISH].standing
     if standing.get("idle") == ("turn",):
         del standing["idle"]
-        g.tell('Your standing order "idle turn" is cancelled by what Italy has done.', to=BRITISH)
+        g.tell('Your standing order "idle turn" is cancelled: the enemy is at hand.', to=BRITISH)
 
 
 def _topic(side: Side, name: str) -> Topic:

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from pbem.engine.forms import JOINER
 from pbem.engine.grammar import Grammar
 from pbem.games.somaliland import orders
 from pbem.games.somaliland.board import Board, Place
 from pbem.games.somaliland.counters import Counter, Kind
+
+_ENDS_A_LIST = (JOINER, "to", "with", "at", "for", "taking", "leaving", "all", "no", "none", "column")
 
 
 def key(name: str) -> str:
@@ -22,6 +25,10 @@ class Vocabulary:
         for place, ground in board.ground.items():
             if ground.name:
                 self._places |= {key(ground.name): place, key(ground.name.removesuffix(" Pass")): place}
+        # A list of units would otherwise swallow "Tug Argan", word by word.
+        for place, ground in board.ground.items():
+            if " " in ground.name:
+                self._places.setdefault(key(ground.name.split()[0]), place)
         names = dict.fromkeys((orders.UNIT, orders.UNITS, orders.HQ, orders.BRIGADE), self.unit)
         places = dict.fromkeys((orders.PLACE, orders.PLACES), self.place)
         self.grammar = Grammar(orders.ORDERS, {**names, **places, orders.TARGET: self._target})
@@ -29,6 +36,11 @@ class Vocabulary:
     def counter(self, name: str) -> Counter | None:
         """The counter with exactly this id or alias."""
         return self.counters.get(key(name))
+
+    def is_taken(self, name: str) -> bool:
+        """Whether orders would read a unit of this name as something else."""
+        word = key(name)
+        return word in self.brigades or word in self._places or word in _ENDS_A_LIST
 
     def place(self, word: str) -> Place | None:
         name = key(word)
@@ -42,6 +54,8 @@ class Vocabulary:
         if at:
             place = None if " " in word else self.place(where)
             return f"{self.brigades.get(name, name)}@{place}" if place and name else None
+        if " " in word and all(key(part) in self.counters or key(part) in self.brigades for part in word.split()):
+            return None  # "XV II-1" is two names, although it spells XVII-1.
         if name in self.counters:
             return self.counters[name].spelling
         if " " in word or not name or word.isdigit() or name in self._places:

@@ -11,13 +11,15 @@ The map has the rulebook's special hexes and boxes. It is otherwise clear and ro
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from unittest import mock
 
 import msgspec
 
 from pbem.engine.errors import Refusal
 from pbem.engine.match import Match
 from pbem.engine.message import play_message
-from pbem.games.somaliland import MODULE, sequence, setup, stacks
+from pbem.games.somaliland import MODULE, components, sequence, setup, stacks
+from pbem.games.somaliland.board import Board
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
 from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.rules import Somaliland
@@ -185,11 +187,23 @@ def _scenarios(arrivals):
     }
 
 
+_BOARDS = {}
+
+
+def _shared_board(*data):
+    """A board never changes, and working out its costs would be most of a test's time."""
+    key = msgspec.json.encode(data)
+    if key not in _BOARDS:
+        _BOARDS[key] = Board(*data)
+    return _BOARDS[key]
+
+
 class _Watched(Somaliland):
     """The rules, held to their contract. The match rolls a refused order back, which would hide a breach."""
 
     def __init__(self, options, data, opening=None):
-        super().__init__(MODULE.revision, MODULE.settle(options), data)
+        with mock.patch.object(components, "Board", _shared_board):
+            super().__init__(MODULE.revision, MODULE.settle(options), data)
         self._opening = opening
 
     def start(self, table):
