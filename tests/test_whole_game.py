@@ -5,12 +5,14 @@ import mailbox
 import random
 import re
 
-from tests.hosting import ANN, BOB, parsed, sql
+from tests.hosting import ANN, BOB, parsed, short_somaliland, sql
 from tests.serving import PATIENCE, run, serving
 from tests.smtp import smtp_server
 
 SEATS = {ANN: "italian", BOB: "british"}
 HANDOFFS_BEFORE_THE_CRASH = 8
+TURNS = 4
+"""Enough for every phase and the first reinforcements. The module's own tests play the full length."""
 
 
 class Players:
@@ -29,7 +31,7 @@ class Players:
             seat = SEATS[mail["To"]]
             assert subject in mail["Subject"]
             mails[seat] = mail
-            self.tokens[seat] = re.search(r"/play/(\w+)", mail.get_content())[1]
+            self.tokens[seat] = re.search(r"/play/(\w+)", mail.get_body(("plain",)).get_content())[1]
         assert mails.keys() == set(seats)
         self.mails += mails.values()
         return mails
@@ -44,7 +46,7 @@ class Players:
         due = {each["seat"] for each in view["due"]}
         for seat, mail in self.expect_mail(due - self.due, "Your turn").items():
             own = server.view(self.game, self.tokens[seat])
-            words = " ".join(mail.get_content().replace("\n| ", "\n").replace("\r", "").split())
+            words = " ".join(mail.get_body(("plain",)).get_content().replace("\n| ", "\n").replace("\r", "").split())
             prompt = next(each["prompt"] for each in own["due"] if each["seat"] == seat)
             for told in (prompt, own["receipt"], *(line["text"] for line in own["report"])):
                 assert " ".join(told.split()) in words
@@ -69,7 +71,8 @@ def test_a_whole_game_over_http_with_mail_and_restarts(home, tmp_path, monkeypat
         monkeypatch.setenv("PBEM_SMTP_URL", f"smtp://127.0.0.1:{inbox.port}")
         with serving() as server:
             seats = [word for address, seat in SEATS.items() for word in ("--seat", f"{seat}={address}")]
-            players = Players(json.loads(run("new", "somaliland", *seats, "--json"))["game"], inbox)
+            data = short_somaliland(tmp_path / "data", TURNS)
+            players = Players(json.loads(run("new", "somaliland", *seats, "--data", data, "--json"))["game"], inbox)
             players.join(server)
             players.play(server, until_handoff=HANDOFFS_BEFORE_THE_CRASH)
             midway = players.views(server)
@@ -81,6 +84,7 @@ def test_a_whole_game_over_http_with_mail_and_restarts(home, tmp_path, monkeypat
         with serving() as server:
             assert players.views(server) == midway
             players.play(server)
+            assert players.handoffs > HANDOFFS_BEFORE_THE_CRASH
             last_mails = players.expect_mail(SEATS.values(), "over")
             final = players.views(server)
             log = server.get(f"/api/v1/games/{players.game}/log", players.tokens["british"])

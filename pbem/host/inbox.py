@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from pbem.engine.errors import RulesBug
 from pbem.engine.grammar import Grammar
 from pbem.engine.message import Refused
+from pbem.engine.outlook import report_of
 from pbem.host import submissions
 from pbem.host.contacts import Contacts, clear_bounce
 from pbem.host.errors import BadRequest, WrongToken
@@ -107,7 +108,9 @@ class Inbox:
         with self.shelf.writing(game) as (tx, live):
             claim = self._expect_claim(tx, token)
             seat = games.seat(tx, game, claim.seat)
-            self.outbox.answer(tx, seat, self._settle(tx, live, seat, claim, failed), None, None)
+            since = live.match.seq
+            answered = self._settle(tx, live, seat, claim, failed)
+            self.outbox.answer(tx, seat, _reported(answered, live, seat, since), None, None)
 
     def _whose(self, tokens: Sequence[str], sender: str) -> Ticket | None:
         """With no token, the sender's latest game: not to play in, but to tell them so."""
@@ -141,7 +144,7 @@ class Inbox:
     ) -> Fate:
         # Looked up again under the lock, in case the seat has just changed hands.
         found = [each for each in _living(tx, mail.tokens) if (each.game, each.seat) == (seat.game, seat.seat)]
-        known = known_address(tx, seat, mail.sender)
+        known, since = known_address(tx, seat, mail.sender), live.match.seq
         stamps = frozenset(each.stamp for each in found if each.stamp)
         if not found:
             if not known or not (mail.orders or mail.mistyped):
@@ -170,7 +173,7 @@ class Inbox:
             if idle == IDLE_ANSWERS_AN_HOUR - 1:
                 answered = replace(answered, remarks=(*answered.remarks, _LAST_ANSWER))
             received.idle_answer = True
-        self.outbox.answer(tx, seat, answered, mail.sender, mail.message_id)
+        self.outbox.answer(tx, seat, _reported(answered, live, seat, since), mail.sender, mail.message_id)
         return "answered"
 
     def _settle(self, tx: Transaction, live: LiveGame, seat: SeatRow, claim: ClaimRow, failed: bool) -> Answered:
@@ -225,6 +228,11 @@ class Inbox:
 def _living(tx: Transaction, tokens: Sequence[str]) -> list[ReplyTokenRow]:
     hashes = [token_hash(token) for token in tokens]
     return sorted(inbox.living_tokens(tx, hashes), key=lambda row: hashes.index(row.token_hash))
+
+
+def _reported(answered: Answered, live: LiveGame, seat: SeatRow, since: int) -> Answered:
+    results = tuple(line for line in report_of(live.match, seat.seat) if line.seq > since)
+    return replace(answered, since=since, results=results)
 
 
 def _name(in_from_line: str) -> str:

@@ -7,6 +7,8 @@ from datetime import datetime
 import msgspec
 
 from pbem.engine.match import Match
+from pbem.engine.outlook import Outlook
+from pbem.engine.table import ReportLine
 from pbem.host import tokens
 from pbem.host.chat import chat_of
 from pbem.host.keyring import Keyring, token_hash
@@ -90,7 +92,7 @@ class Letters:
             seat=row.seat,
             link=self.link(seat, site),
             module=live.module,
-            outlook=live.outlook(row.seat),
+            outlook=_with_results(live.outlook(row.seat), contents.answered.results if contents else ()),
             receipt=live.first_receipt if row.kind == INVITATION else live.last.receipt,
             chat=tuple(line for line in chat_of(tx, row.game, after=seat.chat_mailed) if line.seat != row.seat),
             unsubscribe_url=f"{site}/unsubscribe/{row.game}/{row.seat}/{self.unsubscribe_token(seat)}",
@@ -147,6 +149,11 @@ class Letters:
             claim=claim,
         )
         inbox.put_token(tx, entry)
+
+
+def _with_results(view: Outlook, results: tuple[ReportLine, ...]) -> Outlook:
+    passed = (line for line in results if not view.report or line.seq < view.report[0].seq)
+    return msgspec.structs.replace(view, report=(*passed, *view.report))
 
 
 def _overtaken(tx: Transaction, row: NoticeRow, match: Match) -> bool:

@@ -9,6 +9,7 @@ import msgspec
 from pbem.engine.contract import Module
 from pbem.engine.message import Answer, Refused
 from pbem.engine.outlook import Outlook
+from pbem.engine.table import ReportLine
 from pbem.host.records import Cadence, ChatLine, Link
 
 INVITATION, TURN, ANSWER, ENDED, CONFIRM = "invitation", "turn", "answer", "ended", "confirm"
@@ -29,6 +30,10 @@ class Answered(msgspec.Struct, frozen=True):
     """The lines that were not taken for orders."""
     remarks: tuple[str, ...] = ()
     """Whole sentences from the host, such as that an address is now confirmed. They come first."""
+    since: int = 0
+    """The seq of the last event before the mail."""
+    results: tuple[ReportLine, ...] = ()
+    """What its orders added to the report. A quick opponent can move the report on before the answer is written."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from pbem.host.errors import Misconfigured
-from pbem.host.settings import Settings, Smtp, load_settings
+from pbem.host.settings import Imap, Settings, Smtp, load_settings
 
 FILE = 'base_url = "https://turns.example.org/"\nmail_from = "Zoë\'s club <turns@example.org>"\n'
 
@@ -62,6 +62,12 @@ def test_smtp_urls(home, url, smtp):
     assert load(home, smtp_url=url).smtp == smtp
 
 
+def test_a_mailbox_may_name_a_folder_and_lack_plus_addressing(home):
+    settings = load(home, "plus_addressing = false", imap_url="IMAPS://a%40b.org:p%2Fw@Mail.example.org/Games/In")
+    assert settings.imap == Imap("imaps", "mail.example.org", 993, "a@b.org", "p/w", "Games/In")
+    assert not settings.plus_addressing and "p/w" not in repr(settings)
+
+
 def test_a_database_url_names_a_file(home):
     assert load(home, database_url="sqlite:////srv/games.db").database == Path("/srv/games.db")
     assert load(home, database_url="sqlite:///games.db").database == home / "games.db"
@@ -76,6 +82,12 @@ def test_a_database_url_names_a_file(home):
         ("smtp_url", "smtp://ann:hunter2@mail.example.org", "unencrypted"),
         ("smtp_url", "smtps://:hunter2@mail.example.org", "both a user and a password"),
         ("smtp_url", "smtps://ann:hunter2é@mail.example.org", "beyond ASCII"),
+        ("imap_url", "imaps://mail.example.org", "must look like imaps://"),
+        ("imap_url", "imaps://ann:hunter2/x@mail.example.org", "write / as %2F"),
+        ("imap_url", "imaps://ann:12/hunter2@mail.example.org", "write / as %2F"),
+        ("imap_url", "imaps://ann:hunter2%0D%0A@mail.example.org", "must look like"),
+        ("imap_url", "imap://ann:hunter2@mail.example.org", "unencrypted"),
+        ("plus_addressing", "maybe", '"yes" or "no"'),
         ("base_url", "turns.example.org", "such as https://"),
         ("base_url", "https://example.org/pbem", "no path"),
         ("mail_from", "turns@example.org\nBcc: x@example.org", "one e-mail address"),

@@ -1,0 +1,77 @@
+"""Whatever happens to the mail server or the worker, no order, answer or notice is lost."""
+
+import asyncio
+import threading
+
+import pytest
+
+from pbem.host.outbox import LEASE
+from pbem.host.settings import Smtp
+from pbem.mail.notifier import send_notices
+from pbem.mail.receiver import receive
+from tests.hosting import ANN, BOB, parsed, started
+from tests.replies import letters, reply
+from tests.serving import PATIENCE, TOY_PBEM, process
+from tests.smtp import Inbox, free_port, smtp_server
+
+
+@pytest.fixture
+def host(open_host):
+    """It owes Ann the answer to her mail, and Bob a turn notice."""
+    host = open_host(smtp=Smtp("smtp", "127.0.0.1", free_port()))
+    started(host)
+    assert receive(host, reply(letters(host)[-1], "step 2\ndone")) == "answered"
+    return host
+
+
+def ids(envelopes):
+    return {(envelope.rcpt_tos[0], parsed(envelope.content)["Message-ID"]) for envelope in envelopes}
+
+
+def expect_both_once(host, envelopes):
+    assert sorted(address for address, _ in ids(envelopes)) == [ANN, BOB] and host.mail_queue().waiting == 0
+    assert all("red walks 2." in parsed(each.content).get_body(("plain",)).get_content() for each in envelopes)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        None,
+        {"data_reply": "451 Try later"},
+        {"data_reply": "554 No"},
+        {"refused_addresses": {ANN: "450 Busy", BOB: "550 Who?"}},
+        {"hang_up_after_data": True},
+    ],
+)
+def test_mail_outlasts_a_server_that_is_down_refuses_or_drops_the_line(host, clock, fault):
+    early = []
+    if fault:
+        with smtp_server(host.settings.smtp.port) as inbox:
+            vars(inbox).update(fault)
+            assert send_notices(host) == send_notices(host) == 0
+        early = inbox.envelopes
+    assert send_notices(host) == 0 and host.mail_queue().waiting == 2
+    clock.advance(hours=1)
+    with smtp_server(host.settings.smtp.port) as inbox:
+        assert send_notices(host) == 2
+    expect_both_once(host, early + inbox.envelopes)
+
+
+def test_a_worker_killed_in_mid_send_leaves_a_mail_that_goes_again_under_the_same_id(host, clock, monkeypatch):
+    killed, take = threading.Event(), Inbox.handle_DATA
+
+    async def take_but_stay_silent(*given):
+        answer = await take(*given)
+        await asyncio.to_thread(killed.wait, PATIENCE)
+        return answer
+
+    monkeypatch.setattr(Inbox, "handle_DATA", take_but_stay_silent)
+    monkeypatch.setenv("PBEM_SMTP_URL", f"smtp://127.0.0.1:{host.settings.smtp.port}")
+    with smtp_server(host.settings.smtp.port) as inbox:
+        with process("worker", command=TOY_PBEM):
+            first = inbox.arrivals.get(timeout=PATIENCE)
+        killed.set()
+        clock.now = max(clock.now, parsed(first.content)["Date"].datetime) + 2 * LEASE
+        assert send_notices(host) == 2
+    assert len(inbox.envelopes) == 3
+    expect_both_once(host, inbox.envelopes)

@@ -1,0 +1,92 @@
+"""Two players, who have nothing but a mail program, play Somaliland to its end through Postfix and Dovecot."""
+
+import json
+import mailbox
+import random
+import re
+
+from pbem.cli import jobs
+from pbem.host.service import Host
+from pbem.host.settings import load_settings
+from tests.hosting import ANN, BOB, parsed, short_somaliland, sql
+from tests.post_office import PASSWORD, TURNS, post_office
+from tests.replies import written
+from tests.serving import run
+
+ADVENTURES = 6
+"""How many of a player's replies take any example. After those they pass where they can, to keep the game short."""
+MOST_ROUNDS = 200
+
+
+class Player:
+    """Reads by IMAP, and replies by SMTP with one of the mail's own examples above the whole mail, quoted."""
+
+    def __init__(self, office, address, box, *, uses_reply_to):
+        self.office, self.address, self.box, self.uses_reply_to = office, address, box, uses_reply_to
+        self.chance = random.Random(address)
+        self.received, self.replies = [], 0
+
+    def read_and_reply(self):
+        self.box.noop()
+        new = [self.box.fetch(number, "(RFC822)")[1][0][1] for number in self.box.search(None, "UNSEEN")[1][0].split()]
+        self.received += new
+        for mail in map(parsed, new):
+            text = mail.get_body(("plain",)).get_content().replace("\r\n", "\n")
+            assert "== Refused ==" not in text, text
+            if order := self._order(text):
+                quoted = "".join(f"> {line}\n" for line in text.splitlines())
+                to = mail["Reply-To" if self.uses_reply_to else "From"].addresses[0].addr_spec
+                answered = None if self.uses_reply_to else mail["Message-ID"]
+                body = f"Hello,\n\n{order}\n\nOn Monday, pbem <{TURNS}> wrote:\n{quoted}"
+                self.office.send(self.address, to, written(body, self.address, to, answered))
+                self.replies += 1
+
+    def _order(self, text):
+        if "You are invited to play the" in text:
+            return f"join the phrase of {self.address[:3]}"
+        if "For example" not in " ".join(text.split()):
+            return None
+        block = re.search(r"\n== Your orders ==\n.*?\n\n(\|.*?)\n\n", text, re.DOTALL)[1]
+        examples = re.findall(r"(?m)^\| (?!set all)(\S.*)", block)
+        passes = [line for line in examples if line in ("done", "pass", "hold", "setup default")]
+        return self.chance.choice(passes if passes and self.replies > ADVENTURES else examples)
+
+
+def test_a_whole_game_by_mail_alone(home, tmp_path, monkeypatch):
+    with post_office() as office, office.mailbox(ANN) as anns, office.mailbox(BOB) as bobs:
+        monkeypatch.setenv("SSL_CERT_FILE", str(office.authority))
+        monkeypatch.setenv("PBEM_MAIL_FROM", TURNS)
+        monkeypatch.setenv("PBEM_SMTP_URL", f"smtp://127.0.0.1:{office.ports['smtp']}")
+        monkeypatch.setenv("PBEM_IMAP_URL", f"imaps://turns:{PASSWORD}@127.0.0.1:{office.ports['imaps']}")
+        players = [Player(office, ANN, anns, uses_reply_to=True), Player(office, BOB, bobs, uses_reply_to=False)]
+        with Host(load_settings()) as host:
+            game = host.create("somaliland", {"italian": ANN, "british": BOB}, data=short_somaliland(tmp_path / "d", 1))
+            for turn in range(MOST_ROUNDS):
+                if turn == 1:
+                    assert office.count(TURNS) == 2
+                    with jobs.running(host):  # the scheduler takes the joins, and its jobs are called directly after
+                        office.wait(lambda: sql(home, "SELECT count(*) FROM received") == [(2,)])
+                jobs.run_once(host)
+                sent = host.mail_queue().sent
+                office.wait(lambda sent=sent: office.count(ANN) + office.count(BOB) == sent)
+                for player in players:
+                    player.read_and_reply()
+                if host.game(game).result:
+                    break
+            queue, log = host.mail_queue(), host.export(game, None)
+
+    assert (queue.waiting, queue.troubles, queue.bounces, queue.incoming) == (0, (), (), None)
+    box = mailbox.mbox(tmp_path / "mails.mbox")
+    for player in players:
+        mails = [parsed(raw) for raw in player.received]
+        assert sum(mail["Auto-Submitted"] == "auto-replied" for mail in mails) == player.replies > 1
+        assert "The game is over" in mails[-1]["Subject"]
+        for raw in player.received:
+            box.add(raw)
+    box.close()
+    events = [json.loads(line) for line in log.splitlines()]
+    assert {event["body"]["via"] for event in events if event["head"]["type"] == "order"} == {"mail"}
+    assert events[-1]["body"]["reason"] == "rules"
+    (tmp_path / "game.jsonl").write_bytes(log)
+    verdict = json.loads(run("verify", tmp_path / "game.jsonl", "--receipts", tmp_path / "mails.mbox", "--json"))
+    assert (verdict["ok"], verdict["complete"], verdict["not_checked"]) == (True, True, []) and verdict["rolls"]
