@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import msgspec
+
 from pbem.games.somaliland import stacks, zoc
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.counters import ITALIAN, Counter, Kind, Side, Size
@@ -100,6 +102,9 @@ def knowledge(g: Game, side: Side | None) -> Game:
             fugitives=activation.fugitives,
             entrants={origin: origin for origin in sorted(activation.entrants.values())},  # where from, but not who
         )
+    if combat and combat.side.enemy is not side:
+        # They are listed as they came to the hex, which decides who shows on top next.
+        combat = msgspec.structs.replace(combat, defenders=sorted(combat.defenders))
     return Game(g.components, State(g.tracks, forces, steps, activation, combat))
 
 

@@ -45,6 +45,8 @@ class CheckedGame:
         """The state and books before each order that can be undone, and the other side's later orders."""
         self.played = []
         self.seen = Counter()
+        for seat in self.rules.seats if seed % 2 else ():
+            self.order(seat, "set all ask")
 
     def play(self):
         try:
@@ -71,7 +73,9 @@ class CheckedGame:
                 self.order(side.value, line)
         else:
             babbler = Babbler(self.chance, self.rules, self.match.state, seat)
-            line = self.first_legal(seat, (babbler.line() for _ in range(8))) if luck < 0.5 else None
+            # A combat's questions are rare, and their answers hard to hit on.
+            tries = 40 if self.match.state.combat else 8
+            line = self.first_legal(seat, (babbler.line() for _ in range(tries))) if luck < 0.5 else None
             self.seen["made up"] += bool(line)
             offers = self.expect_offers_accepted(seat) if THOROUGH or not line else ()
             self.order(seat, line or chaos.offered(self.chance, offers, seat))

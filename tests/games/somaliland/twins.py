@@ -20,7 +20,7 @@ from tests.games.somaliland.chaos import Babbler, frozen, offered, refusal_of, s
 from tests.games.somaliland.disguises import disguised, table_top, twin_of
 
 _CONTACT = (
-    r"^(Italian|British) in ",  # R48: the stacks of a combat
+    r"^(Italy|Britain) attacks |^(Italian|British) in ",  # R48: the stacks of a combat
     r" tests \(",  # R65
     r" reports from |^Reconnaissance ",  # R50, R51
     r" sends \d ArP ",  # R49: the total AA
