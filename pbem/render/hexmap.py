@@ -20,7 +20,7 @@ _MARKER_SLOTS = ((29, -10), (-29, -17), (-27, 19), (14, -27))
 
 
 class Layers(NamedTuple):
-    """From the bottom up. The sheet and the lettering stay the same all through a game."""
+    """From the bottom up. The sheet, with its forts, and the lettering seldom change during a game."""
 
     sheet: str
     rings: str
@@ -37,9 +37,18 @@ def layers(hexmap: HexMap, news: Sequence[ReportLine] = (), viewer: str | None =
     """The news is marked as the viewer's side would want it."""
     layout, printed, letters, _ = _printed(msgspec.msgpack.encode(hexmap.board))
     markers = [marker for marker in hexmap.markers if marker.place in layout.places]
-    rings = (placed(*layout.places[m.place], marker_ring(m.kind)) for m in markers if m.place not in layout.boxes)
     pieces = "".join((*_stacks(hexmap, layout), *_markers(markers, hexmap.board, layout)))
-    return Layers(printed, tag("g", *rings, pointer_events="none") + marks(news, viewer, layout), letters, pieces)
+    return Layers(
+        printed + _rings(markers, "fort", layout),
+        _rings(markers, "battle", layout) + marks(news, viewer, layout),
+        letters,
+        pieces,
+    )
+
+
+def _rings(markers: list[Marker], kind: str, layout: Layout) -> str:
+    places = (marker.place for marker in markers if marker.kind == kind and marker.place not in layout.boxes)
+    return tag("g", *(placed(*layout.places[place], marker_ring(kind)) for place in places), pointer_events="none")
 
 
 def document(hexmap: HexMap, *drawn: str) -> str:

@@ -21,10 +21,9 @@ def marks(report: Sequence[ReportLine], viewer: str | None, layout: Layout) -> s
     rings: dict[Point, None] = {}
     for line in report:
         points = tuple(at for at, _ in groupby(layout.places[p] for p in line.places if p in layout.places))
-        mover = getattr(line, "mover", "")
-        if mover and mover == viewer:
+        if line.mover == viewer:
             continue
-        if mover and len(points) > 1:
+        if line.mover and len(points) > 1:
             arrows[points] = None
         else:
             rings |= dict.fromkeys(points)

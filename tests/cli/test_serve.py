@@ -39,7 +39,7 @@ def test_a_server_signs_the_host_in_plays_bots_sends_mail_and_stops_cleanly(inbo
         made = json.loads(run(*new, command=TOY_PBEM))
         game, red = made["game"], made["seats"]["red"]
         assert red["url"] == f"{address}/play/{red['token']}"
-        assert red["url"] in next_mail(inbox).get_content()
+        assert red["url"] in next_mail(inbox).get_body(("plain",)).get_content()
 
         server.order(game, red["token"], "join my phrase")
         mail = next_mail(inbox)  # the bot has had its turn, or by great luck has won

@@ -17,6 +17,7 @@ from pbem.engine.grammar import Line
 from pbem.engine.match import Match
 from pbem.engine.message import Refused, play_message
 from pbem.engine.outlook import outlook
+from pbem.engine.table import ReportLine
 from pbem.host.notices import ANSWER, CONFIRM, ENDED, INVITATION, TURN, Answered, Confirmation, Notice
 from pbem.host.records import ChatLine, Link
 from pbem.mail.compose import compose
@@ -209,6 +210,16 @@ def test_an_answer_accounts_for_every_line():
         f"== What is asked now ==\n{turn.outlook.due[0].prompt[:30]}",
     ):
         assert section in text
+
+
+def test_an_answer_sets_the_results_of_the_orders_apart_from_older_news():
+    turn = letter("british")
+    report = (ReportLine(5, "They moved."), ReportLine(6, "Die 4: a hit."), ReportLine(8, "They fled."))
+    view = msgspec.structs.replace(turn.outlook, report=report)
+    answered = Answered(("air 1 1007",), since=5, results=report[1:2])
+    text = body(written(replace(turn, kind=ANSWER, outlook=view, answered=answered))[1])
+    for title, line in zip(("had happened before", "came of it", "has happened since"), report, strict=True):
+        assert f"== What {title} ==\n- {line.text}\n\n" in text
 
 
 def test_asking_for_the_map_gives_one_picture_even_out_of_turn():

@@ -27,7 +27,7 @@ def kinds(mails):
 def test_an_invitation_carries_the_receipt_of_created_and_a_link_that_works(host, home, post):
     game = host.create("race", {"red": ANN, "blue": "bot"})
     (mail,) = post()
-    body, created = mail.get_content(), stored(home, game)[0]
+    body, created = mail.get_body(("plain",)).get_content(), stored(home, game)[0]
     assert kinds([mail]) == [(ANN, "You are invited to play")]
     assert mail["PBEM-Receipt"] == created.receipt and created.receipt in body.splitlines()
     assert host.admit(game, re.search(r"http://127\.0\.0\.1:8000/play/(\w+)", body)[1]) == "red"
@@ -62,7 +62,7 @@ def test_a_notice_has_the_report_the_prompt_and_the_chat_and_no_secret(host, pos
     game = started(host)
     post()
     play(host, game, "red", "note ambush\npeek\nstep 2\nsay Your move.\ndone")
-    body = post()[0].get_content()
+    body = post()[0].get_body(("plain",)).get_content()
     for wanted in (
         "red walks 2.",
         "A peek.",
@@ -75,7 +75,7 @@ def test_a_notice_has_the_report_the_prompt_and_the_chat_and_no_secret(host, pos
         assert secret not in body
     for seat in ("blue", "red"):
         play(host, game, seat, "done")
-        assert "Your move." not in post()[0].get_content()
+        assert "Your move." not in post()[0].get_body(("plain",)).get_content()
 
 
 def test_headers_date_the_mail_mark_it_automatic_and_keep_one_thread(open_host, home, clock):
@@ -108,10 +108,12 @@ def test_what_players_type_reaches_no_header_and_no_line_reads_as_an_order(host,
     mails += take_mail(home)
     with host.shelf.reading(game) as live:
         verbs = set(live.match.grammar.verbs)
-    assert len(mails) == 5 and any("done done" in mail.get_content() for mail in mails)
+    assert len(mails) == 5 and any("done done" in mail.get_body(("plain",)).get_content() for mail in mails)
     for mail in mails:
         assert not any("mallory" in value for value in mail.values()) and "Bcc" not in mail
-        assert [line for line in mail.get_content().splitlines() if verbs & set(Line(line).words[:1])] == []
+        assert [
+            line for line in mail.get_body(("plain",)).get_content().splitlines() if verbs & set(Line(line).words[:1])
+        ] == []
 
 
 def test_after_an_outage_only_the_decision_still_open_is_announced(host, post):

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from pbem.engine.grammar import MAX_LINE
 from pbem.engine.message import MAX_LINES, Refused
 from pbem.mail.reading.quotes import Own
 from pbem.mail.reading.sense import Language, Sense, Verdict
 
 _MAX_OWN_LINES = 2000
+_MAX_OWN_TEXT = 100_000
 _WRAPPED_FROM, _WRAPPED_UP_TO = 70, 80
 """Mail programs break plain text somewhere between these columns."""
 _SHOWN = 200
@@ -31,16 +33,14 @@ class _Judged(NamedTuple):
 
 
 def batch_of(own: Iterable[Own], language: Language) -> Batch:
-    lines = list(islice(own, 2 * _MAX_OWN_LINES + 1))
-    judged: list[_Judged] = []
-    count = 0
-    for line in _judged(lines, language):
-        judged.append(line)
-        count += line.verdict.sense is Sense.ORDER
-        if count > MAX_LINES:
-            return Batch(refusal=f"A mail can hold at most {MAX_LINES} orders, and this one has more. None was played.")
-        if len(judged) > _MAX_OWN_LINES or (len(lines) > 2 * _MAX_OWN_LINES and len(judged) > MAX_LINES):
-            return Batch(refusal=f"A mail can hold at most {_MAX_OWN_LINES} lines of your own. None was played.")
+    lines = list(islice(own, _MAX_OWN_LINES + 1))
+    if len(lines) > _MAX_OWN_LINES or sum(len(line.text) for line in lines) > _MAX_OWN_TEXT:
+        return Batch(
+            refusal=f"A mail can hold at most {MAX_LINES} orders, and this has far more text. None was played."
+        )
+    judged = list(_judged(lines, language))
+    if sum(line.verdict.sense is Sense.ORDER for line in judged) > MAX_LINES:
+        return Batch(refusal=f"A mail can hold at most {MAX_LINES} orders, and this one has more. None was played.")
     ordered = [at for at, line in enumerate(judged) if line.verdict.sense is Sense.ORDER]
     stops = (
         at
@@ -92,12 +92,13 @@ def _together(above: _Judged, line: _Judged, broken: bool, language: Language) -
     if above.verdict.sense is not Sense.ORDER:
         return above, _doubted(line, runs_on) if broken and is_order and line.text[0].islower() else line
     if language.is_free_text(above.verdict.order):
+        broken = broken and len(above.text) <= MAX_LINE
         if broken and not (is_order and language.parses(line.verdict.order)) and line.verdict.sense is not Sense.SLIP:
             return None, _Judged(text, language.judge(text))
         return above, _Judged(
             line.text, Verdict(Sense.SLIP, line.verdict.order), runs_on
         ) if broken and is_order else line
-    if is_order or not (broken or language.are_names(line.text)):
+    if is_order or len(text) > MAX_LINE or not (broken or language.are_names(line.text)):
         return above, line
     whole = language.judge(text)
     if whole.sense is not Sense.ORDER or not language.parses(whole.order):

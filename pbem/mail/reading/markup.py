@@ -6,12 +6,10 @@ The standard library's parser takes quadratic time over unclosed tags, so this o
 import html
 import re
 from dataclasses import dataclass, replace
-from itertools import islice
 
 END = "\x00"
 """A line of its own, where the markup says that only the earlier mail follows."""
 
-_MAX_TOKENS = 200_000
 _MAX_DEPTH = 300
 
 _TOKEN = re.compile(
@@ -60,7 +58,7 @@ class _Page:
         if inside.unseen:
             return
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-        for at, piece in enumerate(text.split("\n", _MAX_TOKENS) if inside.keeps_lines else [text]):
+        for at, piece in enumerate(text.split("\n") if inside.keeps_lines else [text]):
             if at:
                 self.end_line(even_empty=True)
             self._line.append(_SPACE.sub(" ", piece))
@@ -107,17 +105,14 @@ class _Page:
 
 def lines_of(markup: str) -> list[str]:
     page = _Page()
-    for token in islice(_TOKEN.finditer(markup), _MAX_TOKENS):
+    for token in _TOKEN.finditer(markup):
         if token["text"]:
             page.write(token["text"])
         elif token["close"]:
             page.close(token["name"].lower())
         elif token["name"]:
             page.start(token["name"].lower(), token["attributes"][:2000].lower())
-        if len(page.open) > _MAX_DEPTH or len(page.lines) > _MAX_TOKENS:
-            break
-    else:
-        # Where the page was cut short, its last line may be the first half of an order.
-        if not markup or token.end() == len(markup):
-            page.end_line()
+        if len(page.open) > _MAX_DEPTH:
+            return page.lines
+    page.end_line()
     return page.lines

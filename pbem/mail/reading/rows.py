@@ -9,7 +9,9 @@ from pbem.engine.grammar import MAX_LINE
 from pbem.mail.reading import markup
 from pbem.mail.reading.mime import Part
 
-_MAX_ROWS = 50_000
+_MAX_TEXT = 500_000
+_MAX_ROWS = 20_000
+_EMBEDDED = re.compile(r";base64,[\w+/=]++")
 _UNSEEN = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffc\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069]"
 )
@@ -24,28 +26,32 @@ class Row(NamedTuple):
     """Whether the markup says that only the earlier mail follows."""
 
 
-def rows_of(mail: Part) -> list[Row]:
-    return list(islice(_rows(mail), _MAX_ROWS))
-
-
-def _rows(part: Part) -> Iterator[Row]:
-    if part.attached:
-        return
-    if part.type == "multipart/alternative":
+def rows_of(mail: Part, allowance: int = _MAX_TEXT) -> list[Row]:
+    """Reads the first `allowance` characters. A person's own words are within them; a long quotation may not be."""
+    if mail.attached:
+        return []
+    if mail.type == "multipart/alternative":
         # The last is the most faithful: a program that writes HTML breaks and merges lines in its plain copy.
-        versions = (rows_of(version) for version in reversed(part.parts))
-        yield from next((rows for rows in versions if any(row.text for row in rows)), [])
-    elif part.parts:
-        for each in part.parts:
-            yield from _rows(each)
-    elif part.type == "text/html":
-        yield from (Row(_clean(line), last=line == markup.END) for line in markup.lines_of(part.text()))
-    elif part.type == "text/plain":
-        lines = part.text().replace("\u2028", "\n").split("\n", _MAX_ROWS)[:_MAX_ROWS]
-        if part.parameter("format").lower() == "flowed":
-            yield from (Row(_clean(line)) for line in _unflowed(lines, part.parameter("delsp").lower() == "yes"))
-        else:
-            yield from (Row(_clean(line), len(line.rstrip())) for line in lines)
+        versions = (rows_of(version, allowance) for version in reversed(mail.parts[-3:]))
+        return next((rows for rows in versions if any(row.text for row in rows)), [])
+    if mail.parts:
+        worded = [part for part in mail.parts if not part.attached and part.type.startswith(("text/", "multipart/"))]
+        return [row for part in worded for row in rows_of(part, allowance // len(worded))][:_MAX_ROWS]
+    if mail.type not in ("text/html", "text/plain"):
+        return []
+    text = _EMBEDDED.sub("", mail.text()) if mail.type == "text/html" else mail.text()
+    rows = list(islice(_rows(mail, text[:allowance]), _MAX_ROWS))
+    # The line at which the text was cut may be the first half of an order.
+    return rows if len(text) <= allowance else rows[:-1]
+
+
+def _rows(part: Part, text: str) -> Iterator[Row]:
+    if part.type == "text/html":
+        return (Row(_clean(line), last=line == markup.END) for line in markup.lines_of(text))
+    lines = text.replace("\u2028", "\n").split("\n")
+    if part.parameter("format").lower() == "flowed":
+        return (Row(_clean(line)) for line in _unflowed(lines, part.parameter("delsp").lower() == "yes"))
+    return (Row(_clean(line), len(line.rstrip())) for line in lines)
 
 
 def _clean(line: str) -> str:

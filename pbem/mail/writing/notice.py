@@ -76,10 +76,9 @@ def _news(notice: Notice, pictures: bool) -> Iterator[Part]:
     view, answered = notice.outlook, notice.answered
     facing = view.status != "joining" and (_is_due(view) or view.result is not None)
     shown = [block for block in view.blocks if not is_reference(block)] if facing else []
-    since = getattr(answered, "since", 0) if answered else view.seq
     if answered:
         yield from _outcome(answered)
-        yield from position.report("What came of it", [line for line in view.report if line.seq > since])
+        yield from position.report("What came of it", answered.results)
         for answer in answered.answers:
             yield Heading(f'You asked "{answer.line}"')
             yield from position.pictures(answer.blocks, view) if pictures else ()
@@ -88,9 +87,12 @@ def _news(notice: Notice, pictures: bool) -> Iterator[Part]:
         yield Heading("What is asked now")
     yield from _asked(notice)
     yield from _chat(notice)
-    if facing:
-        earlier = [line for line in view.report if line.seq <= since]
-        yield from position.report("What had happened before" if answered else "What happened", earlier)
+    if facing and answered:
+        last = max((line.seq for line in answered.results), default=answered.since)
+        yield from position.report("What had happened before", [x for x in view.report if x.seq <= answered.since])
+        yield from position.report("What has happened since", [x for x in view.report if x.seq > last])
+    elif facing:
+        yield from position.report("What happened", view.report)
     yield from position.pictures(shown, view) if pictures else ()
     yield from _examples(view)
     yield Link("See the final position and the log" if view.result else "Open the game on the site", notice.link.url)

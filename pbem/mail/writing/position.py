@@ -24,7 +24,7 @@ def report(title: str, lines: Sequence[ReportLine]) -> Iterator[Part]:
 def pictures(blocks: Iterable[Block], view: Outlook) -> Iterator[Part]:
     for block in blocks:
         if isinstance(block, HexMap):
-            caption = _LEGEND if any(line.places for line in view.report) else ""
+            caption = _LEGEND if any(line.places and line.mover != view.side for line in view.report) else ""
             yield Picture(
                 map_png(block, view.report, view.side), f"{block.title}: its counters are listed below.", caption
             )

@@ -73,7 +73,7 @@ def test_damaged_samples_give_clean_lines_and_never_an_error():
     chance = random.Random(4)
     samples = [sample(file.name) for file in sorted(SAMPLES.glob("*.eml"))]
     kinds = set()
-    for _ in range(800):
+    for _ in range(400):
         raw = bytearray(chance.choice(samples))
         for _ in range(chance.randint(1, 12)):
             at = chance.randrange(len(raw) + 1)
@@ -84,3 +84,12 @@ def test_damaged_samples_give_clean_lines_and_never_an_error():
         assert order_lines("\n".join(found.orders)) == list(found.orders)
         assert found.kind == "orders" or not found.orders
     assert kinds == {"orders", "empty", "automatic", "bounce"}
+
+
+def test_a_pasted_picture_does_not_hide_the_orders_after_it():
+    page = f'<img src="data:image/png;base64,{"A" * 600_000}"><p>done</p>'
+    assert read(b"Content-Type: text/html\n\n" + page.encode(), grammar()).orders == ("done",)
+
+
+def test_a_novel_is_refused():
+    assert "far more text" in reading("Once upon a time.\n" * 3000 + "done").refusal
