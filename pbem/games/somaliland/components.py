@@ -76,11 +76,27 @@ class Components:
             self._expect_units(line.units + line.beside)
             places = (line.at, *line.one_each, *line.boxes, *line.suggested, *line.of)
             self.board.expect((place for place in places if place and place not in self.counters), "scenarios.toml")
-            if not (line.units or line.brigades) or line.column not in ("", *self.hqs):
-                raise SetupError(f'scenarios.toml: a line of "{scenario}" has no units, or a column without an HQ.')
+            if cause := self._fault(line):
+                names = ", ".join(line.units + line.brigades) or "nobody"
+                raise SetupError(f'scenarios.toml: the line of "{scenario}" for {names} {cause}.')
             battalions = tuple(c.id for c in self.counters.values() if c.brigade in line.brigades)
             lines.append(msgspec.structs.replace(line, units=line.units + battalions))
         return tuple(lines)
+
+    def _fault(self, line: Placing) -> str | None:
+        """What would keep a set-up from ever being finished."""
+        if not line.units and not line.brigades:
+            return "has no units"
+        if line.column not in ("", *self.hqs):
+            return f'names the column "{line.column}", which has no HQ'
+        for kind in line.terrain + line.features:
+            if kind not in self.charts.terrain and kind not in self.charts.features:
+                return f'names "{kind}", which is not in the terrain chart'
+        if not (line.at or line.of or line.beside or line.terrain or line.features or line.boxes) and (
+            len(line.one_each) < len(line.units) or line.brigades
+        ):
+            return "does not give each unit a place"
+        return None
 
     def _expect_each_once(self) -> None:
         """A unit that came on twice would be doubled, and one brought on by the enemy would stop the game."""
@@ -129,6 +145,9 @@ def _expect_consistent(counters: Mapping[str, Counter], vocabulary: Vocabulary) 
 
 def _counters(sheet: Json) -> dict[str, Counter]:
     defaults = _typed(sheet.get("defaults", {}), dict, "units.toml: [defaults]")
+    # Tried on a blank counter first, so that a bad default is not blamed on the first unit that takes it.
+    blank = {"id": "", "name": "", "side": ITALIAN, "kind": Kind.INFANTRY, "size": Size.NONE}
+    _typed(blank | defaults, Counter, "units.toml: [defaults]")
     counters: dict[str, Counter] = {}
     taken: set[str] = set()
     for rank, unit in enumerate(_typed(sheet.get("units"), list[Json], "units.toml: units")):

@@ -1,4 +1,4 @@
-"""Standing and queued orders: each value of each, and the questions that must be asked so as not to leak."""
+"""Standing orders: each value of each, and the questions that must be asked so as not to leak."""
 
 import pytest
 
@@ -397,49 +397,3 @@ def test_d11_split_ask_goes_on_until_italy_knows_that_nothing_can_split(cover, a
 )
 def test_a_bad_standing_order_says_what_would_do(seat, line, saying):
     position(british={"1007": [bn("D")]}).refused(seat, line, None, saying=saying)
-
-
-def test_queued_orders_run_once_in_the_next_a3():
-    game = position(british={"1007": [bn("KAR", companies=2)]})
-    game.play("british", "next split KAR\nnext buy air 1")
-    game.play("italian", "next buy air 2\nnext buy sp")
-    game.skip_to("italian", "admin", dice=[3])
-    game.skip_to("italian", "actions", turn=3)
-    assert (game.where("KAR-A"), game.force("british").arp, game.force("italian").arp) == ("1007", 5, 11)
-
-
-def test_next_clear_drops_the_queue():
-    game = position(start="turn", orders={"british": "next buy air\nnext clear"})
-    game.skip_to("italian", "actions")
-    assert game.force("british").arp == 4
-
-
-def test_queued_orders_answer_phase_c():
-    game = port("next move G 1502\nnext embark A", bn("A"), bn("B"), gun("G", oos=True))
-    assert (game.due, game.where("G"), game.tracks.evacuated) == ("italian", "1502", ["A"])
-    assert port("next evacuate", bn("A"), evacuation_turn=0).tracks.evacuation_turn == 5
-
-
-def test_a_queued_order_that_has_become_illegal_is_dropped_and_the_question_asked():
-    game = port("next embark AWAY", bn("A"))
-    assert game.asked == ("british", "embark") and '"embark AWAY" is dropped' in game.report("british")
-
-
-@pytest.mark.parametrize(
-    ("line", "tracks"),
-    [
-        ("evacuate", {"churchill": 1, "evacuation_turn": 0}),
-        ("embark A", {"churchill": 1, "evacuation_turn": 0}),
-        ("embark A", {"port_damage": 2}),
-    ],
-)
-def test_a_queued_order_whose_step_is_closed_never_runs_later_by_surprise(line, tracks):
-    game = port(f"next {line}", bn("A"), **tracks)
-    assert game.force("british").queued == [] and f'"{line}" is dropped' in game.report("british")
-
-
-def test_an_embarkation_queued_with_the_declaration_waits_for_the_first_ships():
-    game = port("", bn("A"), bn("B"), evacuation_turn=0)
-    game.play("british", "next embark A\nevacuate\ndone")
-    game.skip_to("italian", "admin", turn=7)
-    assert game.tracks.evacuated == ["A"]
