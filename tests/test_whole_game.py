@@ -11,7 +11,7 @@ from tests.smtp import smtp_server
 
 SEATS = {ANN: "italian", BOB: "british"}
 HANDOFFS_BEFORE_THE_CRASH = 8
-TURNS = 4
+TURNS = 3
 """Enough for every phase and the first reinforcements. The module's own tests play the full length."""
 
 
