@@ -23,7 +23,7 @@ class Reckoning:
         self.european_hits = dict.fromkeys(Side, 0)
         self.villages = frozenset()
         self.turn = self.held = self.ship_steps = 0
-        self.column_away = self.column_forgone = self.evacuating = False
+        self.column_away = self.column_owed = self.passerone_out = self.evacuating = False
         self.known = frozenset()
 
     def copy(self):
@@ -43,8 +43,6 @@ class Reckoning:
         for text in lines:
             self._read(text, dice)
         assert not dice.get("supply-points"), "a die of SP was rolled, and not reported"
-        tracks = state.tracks
-        self.column_forgone |= tracks.coastal is Coastal.NEVER and "PASSERONE" not in tracks.arrived
 
     def _left(self, order, before):
         """4.4.1: a third for the light units, 1 OP for a brigade in one place, and 1 OP for any other unit."""
@@ -79,14 +77,16 @@ class Reckoning:
         elif found := re.match(r"(\w+) suffers an air loss", text):
             self.air_losses[_NATIONS[found[1]]] += 1
         elif found := re.match(r"(Italy|Britain) takes .*?(\w+)\)?\.$", text):
+            self.column_owed |= text == "Italy takes Dobo." and not self.passerone_out
             place = {found[2]} & set(self.components.board.villages)
             self.villages = self.villages | place if found[1] == "Italy" else self.villages - place
         elif text.endswith(("is damaged.", "is sunk.")) and "port" not in text:
             self.ship_steps += 1
         elif text.startswith("Britain declares the evacuation"):
             self.evacuating = True
-        elif "forms the coastal column" in text:
-            self.column_away = True
+        elif text.startswith("HQ Passerone forms"):
+            self.passerone_out, self.column_away = True, "the coastal column" in text
+            self.column_owed &= not self.column_away
         elif re.search(r"HQ Passerone.* (arrives? in|(is|are) (eliminated|overrun|lost|abandoned))", text):
             self.column_away = False
         hits = re.findall(r"(\S+) takes (\d+) CH", text) + re.findall(r"^Attrition of (\S+) .* (\d+) CH\.$", text)
@@ -115,7 +115,8 @@ class Reckoning:
         if side is BRITISH:
             return vp + self.held
         bonus = components.turns - self.turn + self.materiel if state.tracks.ending else 0
-        return vp + 2 * self.ship_steps - self.column_forgone + bonus
+        forgone = self.column_owed and state.tracks.coastal is not Coastal.DUE
+        return vp + 2 * self.ship_steps - forgone + bonus
 
     def expect_every_piece_once(self, state):
         """A counter that has come into the game is in exactly one place: the map, the wings, or a list of the gone."""

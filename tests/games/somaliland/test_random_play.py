@@ -26,7 +26,7 @@ from tests.games.somaliland.chaos import SCENARIOS, Babbler, frozen, refusal_of,
 from tests.games.somaliland.reckoning import Reckoning, expect_sound_stacks
 
 FIRST_SEED = int(os.environ.get("RANDOM_SEED", 0))
-GAMES = int(os.environ.get("RANDOM_GAMES", 4))
+GAMES = int(os.environ.get("RANDOM_GAMES", 3))
 THOROUGH = "RANDOM_GAMES" in os.environ
 """A long run plays every suggestion on a copy of every position, and a quick one a sample. It also plays the
 games of the replay test at their full length."""

@@ -184,4 +184,6 @@ def _may_be_asked_for_a_secret(world, step):
     standing = world.state.forces[step.side].standing
     if step.stage is Stage.OOS_MOVES:
         return step.side is ITALIAN or ("ifany",) in standing.values() or any(" for " in name for name in standing)
+    if step.stage is Stage.EMBARK:
+        return standing.get("embark", ("ask",))[0] == "order"
     return step.stage is Stage.COASTAL or (step.stage is Stage.DEFEND and standing.get("defend") != ("ask",))
