@@ -124,6 +124,8 @@ def from_admin(g: Game, order: orders.Activate | orders.Pass) -> Sequence[Order]
     hq = find_hq(g, ITALIAN, order.hq) if isinstance(order, orders.Activate) else None
     if passerone and hq is not passerone:
         raise Illegal("This turn's first activation must be the coastal column's: activate passerone (rule 6.4.2).")
+    if g.components.weak_raiders and g.tracks.sp and not passerone:
+        return (orders.Done(), order)  # Supply then depends on what enemy stacks hide, so nothing is foretold.
     if hq is None and able:
         raise Illegal("Italy cannot pass before the turn's first activation (rule 4.3).")
     if hq and not passerone and hq not in able:

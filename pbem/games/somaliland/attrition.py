@@ -43,13 +43,16 @@ def roll(g: Game, side: Side) -> None:
         for unit in by_rank(g.forces[each].land())
         if unit.oos and unit.fights and unit.counter.move in (Mode.FOOT, Mode.CAMEL)
     ]
+    secretive = [each for each in Side if not all(fog.is_shown(g, piece) for piece in g.forces[each].land())]
     for each in Side:
         for unit, count, shown in tests:
             if unit.side is each and shown:
                 _test(g, unit, g.table.roll("attrition", count), "all")
-        # One roll for all the hidden units, since everybody can count a log's secret rolls.
+        # Everybody can count a log's secret rolls, so a side with hidden pieces makes just one, needed or not.
         hidden = [(unit, count) for unit, count, shown in tests if unit.side is each and not shown]
         needed = sum(count for _, count in hidden)
+        if not needed and each in secretive:
+            g.table.roll("cover", audience=each)
         dice: list[int] = []
         while len(dice) < needed:
             dice += g.table.roll("attrition", min(needed - len(dice), _MOST_DICE), audience=each)
@@ -84,11 +87,16 @@ def begin_moves(g: Game, side: Side) -> None:
     g.state.activation = Activation(side, free=True)
     queued.play(g, side, {orders.Move: movement.move, orders.MoveTo: movement.move})
     asked = False
+    staying: dict[standing.Instruction, list[Piece]] = {}
     for piece in mobile(g, side):
         order = standing.instruction(g, side, "oos", piece.place, [piece])
         asked |= order.value in (standing.ASK, "ifany")
         if order.value == "supply" and not piece.moved:
             _seek_supply(g, piece, order)
+        elif order.value == "stay":
+            staying.setdefault(order, []).append(piece)
+    for order, pieces in staying.items():
+        standing.obeyed(g, side, order, f"no free move for {named(pieces)}")
     # Asking the British only when they have such a piece would tell Italy what their stacks hide.
     if side is BRITISH and any(order.asks for order in standing.in_force(g, side, "oos")):
         asked |= any(not fog.is_shown(g, piece) for piece in g.forces[side].land())

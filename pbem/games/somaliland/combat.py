@@ -109,7 +109,7 @@ def stay(g: Game, side: Side, order: orders.Stay) -> None:
 
 def _advance(g: Game, unit: Piece) -> None:
     origin, place = unit.place, g.combat.place
-    g.tell(f"{unit.name} advances into {place}.", origin, place)
+    g.tell(f"{unit.name} advances into {place}.", origin, place, mover=unit.side)
     control.occupy(g, [unit], place)
     natives.test(g, natives.startled(g, [unit], origin, place), unit)
 
@@ -131,5 +131,5 @@ def _go_back(g: Game, entrants: Sequence[Piece]) -> None:
     came_from = g.activation.entrants
     for origin in sorted({came_from[piece.id] for piece in entrants}):
         group = [piece for piece in entrants if came_from[piece.id] == origin]
-        g.tell(f"The attackers of {group[0].place} go back to {origin}.", group[0].place, origin)
+        g.tell(f"The attackers of {group[0].place} go back to {origin}.", group[0].place, origin, mover=group[0].side)
         stacks.shift(g, group, origin)

@@ -96,8 +96,8 @@ class Game:
     def die(self, purpose: str) -> int:
         return self.table.roll(purpose)[0]
 
-    def tell(self, text: str, *places: Place, to: str = ALL, others: str = "") -> None:
-        self.table.tell(text, to, others=others, places=places)
+    def tell(self, text: str, *places: Place, to: str = ALL, others: str = "", mover: str = "") -> None:
+        self.table.tell(text, to, others=others, places=places, mover=mover)
 
     def headline(self, text: str) -> None:
         self.table.tell(text, heading=True)

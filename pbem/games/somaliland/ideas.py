@@ -192,11 +192,8 @@ def moves(g: Game, side: Side, pool: Sequence[Piece]) -> Iterator[Idea]:
     coast = [place for place in enemies if g.board.is_water(place)]
     for ship in g.forces[side].ships:
         stations = [near for place in coast[:1] for near in g.board.neighbours[place] if g.board.is_water(near)]
-        goal = next(
-            place
-            for place in (*stations, g.board.berbera, *g.board.hexes)
-            if g.board.is_water(place) and place != ship.place
-        )
+        waters = (place for place in (*stations, g.board.berbera, *g.board.hexes) if g.board.is_water(place))
+        goal = next((place for place in waters if place != ship.place), ship.place)
         label = f"{ship.name}: sail to {g.board.name(goal)}"
         yield Idea(orders.Move((ship.counter.spelling,), (goal,)), label, (ship.place, goal), price(g, [ship]))
 

@@ -131,7 +131,9 @@ def _sail(g: Game, ships: Sequence[Piece], goal: Place) -> None:
     command.pay(g, ships)
     for ship in ships:
         ship.place, ship.moved = goal, True
-    g.tell(f"{named(ships)} {verb(ships, 'sail')} from {start} to {g.board.name(goal)}.", start, goal)
+    g.tell(
+        f"{named(ships)} {verb(ships, 'sail')} from {start} to {g.board.name(goal)}.", start, goal, mover=ships[0].side
+    )
 
 
 def _walk(g: Game, group: Sequence[Piece], path: Sequence[Place], legs: list[Leg]) -> None:
@@ -181,6 +183,7 @@ def _walk_to_contact(g: Game, group: Sequence[Piece], ahead: list[Place], legs: 
         *entered,
         to=side,
         others=f"Move: {outward}, {route}" + (f", leaving {uncovered.name} on top." if uncovered else "."),
+        mover=side,
     )
     if g.holds(side.enemy, entered[-1]):
         g.activation.entrants |= {piece.id: start for piece in group}
@@ -216,7 +219,14 @@ def _try_bypass(g: Game, group: Sequence[Piece]) -> None:
         else:
             place, fate = start, f"stays in {start}"
         outcome = f"tries the bypass at {bypass} (die {die}) and {fate}."
-        g.tell(f"{piece.name} {outcome}", start, place, to=side, others=f"An Italian piece {outcome}")
+        g.tell(
+            f"{piece.name} {outcome}",
+            start,
+            place,
+            to=side,
+            others=f"An Italian piece {outcome}",
+            mover=side if place != start else "",
+        )
         if place != start:
             control.occupy(g, [piece], place)
             arrivals.setdefault(place, []).append(piece)

@@ -7,7 +7,7 @@ from pbem.games.somaliland import control, losses, orders, stacking, stacks, zoc
 from pbem.games.somaliland.board import MP, Place
 from pbem.games.somaliland.counters import BRITISH, Side
 from pbem.games.somaliland.game import Game
-from pbem.games.somaliland.names import find, find_repeated
+from pbem.games.somaliland.names import by_rank, find, find_repeated
 from pbem.games.somaliland.pace import pace_of
 from pbem.games.somaliland.stacking import strength
 from pbem.games.somaliland.state import Piece, Stage, Zoc
@@ -192,7 +192,8 @@ def withdraw(g: Game, side: Side, path: Path, picks: Sequence[Piece], left: Sequ
     losses.eliminate(g, left, "abandoned")
     going = list(g.at(combat.place, side))
     absorbing = strength(g.on_map(side, combat.defenders))
-    g.tell(f"The defenders ({named(going)}) retreat {' → '.join((combat.place, *path))}.", combat.place, *path)
+    route = (combat.place, *path)
+    g.tell(f"The defenders ({named(by_rank(going))}) retreat {' → '.join(route)}.", *route, mover=side)
     fugitives += [piece.id for piece in going if piece.id not in fugitives]
     stacks.lift(g, going)
     combat.defender_hits = 0

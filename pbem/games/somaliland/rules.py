@@ -86,6 +86,12 @@ class Somaliland(Rules[State]):
         defaults = view.standing_orders(g, Side(side))
         return (_STANDING_ORDERS, blocks.Grid(defaults.title, defaults.columns, defaults.rows))
 
+    def substitute(self, state: State, seat: str) -> None:
+        """A new player starts with the default standing orders, and nothing queued."""
+        force = state.forces[Side(seat)]
+        force.standing.clear()
+        force.queued.clear()
+
     def scores(self, state: State) -> dict[str, int]:
         return {side.value: state.forces[side].score for side in Side}
 

@@ -14,6 +14,7 @@ class NamedHex(Struct, frozen=True):
     hex: str
     name: str
     features: tuple[Literal["village", "pass"], ...] = ()
+    aliases: tuple[str, ...] = ()
 
 
 class Grid(Struct, frozen=True):

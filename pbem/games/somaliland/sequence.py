@@ -117,6 +117,9 @@ _BEGIN: Mapping[Stage, Callable[[Game, Side], None]] = {
     Stage.END_TURN: end_turn,
 }
 
+_NO_WAY_BACK = frozenset((Stage.ARRIVALS, Stage.ATTRITION, Stage.END_TURN))
+"""Undo stops here even if no die falls, since British standing orders and secrets play their part."""
+
 _GOING_ON: Mapping[type[Order], Handler] = {orders.Go: movement.go, orders.Stop: movement.stop}
 _MOVING: Mapping[type[Order], Handler] = {
     orders.Move: movement.move_and_ask,
@@ -261,7 +264,7 @@ def answer(g: Game, side: Side, order: Order) -> None:
     if handler is None:
         if side is not step.side:
             raise OutOfTurn(
-                f"The game is waiting for {step.side.nation} (rule {QUESTIONS[step.stage].rule}). "
+                f"The game is waiting for {step.side.nation} (rule 3.1). "
                 "Until your turn you can give standing and queued orders."
             )
         handler = QUESTIONS[step.stage].answers.get(kind) or _WHENEVER_DUE.get(kind) or _misplaced
@@ -292,6 +295,8 @@ def run(g: Game) -> None:
     steps = g.state.steps
     while steps and not steps[-1].asked:
         step = steps.pop()
+        if step.stage in _NO_WAY_BACK:
+            g.table.reveal()
         _BEGIN[step.stage](g, step.side)
     if steps and steps[-1].side is BRITISH:
         activation.british_opportunities(g)

@@ -26,9 +26,10 @@ class Vocabulary:
             if ground.name:
                 self._places |= {key(ground.name): place, key(ground.name.removesuffix(" Pass")): place}
         # A list of units would otherwise swallow "Tug Argan", word by word.
-        for place, ground in board.ground.items():
-            if " " in ground.name:
-                self._places.setdefault(key(ground.name.split()[0]), place)
+        for named in board.data.places:
+            for name in (named.name, *named.aliases):
+                for word in (name, *name.split()[:1]):
+                    self._places.setdefault(key(word), named.hex)
         names = dict.fromkeys((orders.UNIT, orders.UNITS, orders.HQ, orders.BRIGADE), self.unit)
         places = dict.fromkeys((orders.PLACE, orders.PLACES), self.place)
         self.grammar = Grammar(orders.ORDERS, {**names, **places, orders.TARGET: self._target})

@@ -235,6 +235,8 @@ class _Script:
     usual: dict = field(default_factory=dict)
 
     def __call__(self, draw):
+        if draw.purpose == "cover":  # It only hides whether a secret roll was needed, and decides nothing.
+            return [1]
         if draw.purpose in self.usual:
             return [self.usual[draw.purpose]] * draw.count
         assert len(self.left) >= draw.count, f"no dice are left for {draw.count}d{draw.sides} ({draw.purpose})"

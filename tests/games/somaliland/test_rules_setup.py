@@ -23,7 +23,7 @@ def free():
 @pytest.mark.parametrize(("name", "heavy", "light"), [("historical", "Agin", "1114"), ("as-printed", "1114", "Agin")])
 def test_r130_r131_the_flank_columns(name, heavy, light):
     game = scenario(name)
-    game.refused("italian", "setup default", "16")
+    game.refused("italian", "setup default", "3.1", saying="waiting for Britain")
     game.play("british", "setup default\ndone")
     assert (game.where("BERTOLDI"), game.where("BERTELLO")) == ("Agin", "1114")
     assert column(game, heavy) - {"BERTOLDI", "BERTELLO"} == {"XVII", "LXX", "BS13", "BS14", "MG/GdS"}
