@@ -18,7 +18,7 @@ from pbem.engine.contract import Offer, View
 from pbem.games.somaliland import MODULE
 from pbem.games.somaliland.counters import BRITISH, ITALIAN
 from pbem.games.somaliland.state import Ending
-from pbem.host.selfplay import Selfplay
+from pbem.host.selfplay import Selfplay, SelfplayFailed
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,10 @@ def play(italian: str, british: str, options: Mapping[str, str], data: Path | No
         return line
 
     module = dataclasses.replace(MODULE, load_data=lambda _: MODULE.load_data(data))
-    match = Selfplay(module, options, player).play(seed).match
+    try:
+        match = Selfplay(module, options, player).play(seed).match
+    except SelfplayFailed as failed:
+        raise click.ClickException(str(failed)) from None
     assert match.ended is not None
     tracks, scores = match.state.tracks, match.ended.scores
     return Record(

@@ -12,7 +12,7 @@ from pbem.engine.orders import Order
 from pbem.games.somaliland import activation, bot, ideas, orders, paths, sequence, stacking, standing, supply, zoc
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.bot import column, fronts, tactics
-from pbem.games.somaliland.components import COASTAL, LEFT
+from pbem.games.somaliland.components import CENTRE, COASTAL, LEFT
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, Kind, Side
 from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.pace import pace_of
@@ -89,14 +89,14 @@ def _cuts(g: Game, raider: Piece, place: Place, hq: Piece) -> bool:
 
 def _raid(g: Game, side: Side) -> Iterator[Order]:
     """Britain's scouts and camels shadow De Simone, and step onto his road once he has moved for the turn."""
-    hqs = g.on_map(ITALIAN, [g.tracks.leaders["centre"]])
+    hqs = g.on_map(ITALIAN, [g.tracks.leaders[CENTRE]])
     if g.step.stage not in (Stage.ACTIONS, Stage.OOS_MOVES) or not hqs:
         return
     if not standing.instruction(g, side, "oos").asks:
         yield orders.Set("oos", (standing.ASK,))
     hq, zones, board = hqs[0], zoc.field(g, side), g.board
     cut = bool(supply.Lines(g, ITALIAN).fault(hq))
-    rear = g.tracks.entries[hq.column]
+    rear = g.tracks.entries[CENTRE]
     raiders = [
         piece
         for piece in g.forces[side].land()

@@ -30,6 +30,8 @@ from pbem.games.somaliland.stacking import strength
 from pbem.games.somaliland.state import THIRDS, Piece, Stage, Zoc
 
 _GOOD_ATTACK = 12
+_STRONG = 12
+"""A column of more than this strength can storm Berbera."""
 
 
 def wishes(g: Game) -> Iterator[Order]:
@@ -65,7 +67,7 @@ def _should_leave(g: Game, unit: Piece, threats: Sequence[fronts.Front]) -> bool
     """A battalion at sea is a VP saved, and Europeans are dear; but each turn that Berbera holds is worth two."""
     if not g.tracks.evacuation_turn or not unit.is_battalion or not evacuation.capacity(g):
         return False
-    nearest = min((front.turns for front in threats if front.weight > 12), default=9)
+    nearest = min((front.turns for front in threats if front.weight > _STRONG), default=9)
     if unit.counter.european:
         return nearest <= 2
     return unit.strength <= 1 + (nearest == 0) or g.tracks.turn == g.components.turns
@@ -75,9 +77,18 @@ def _to_embark(g: Game) -> list[Piece]:
     threats = fronts.fronts(g)
     garrison = [piece for piece in g.at(g.board.berbera, BRITISH) if piece.fights]
     leaving = [unit for unit in evacuation.can_embark(g) if _should_leave(g, unit, threats)][: evacuation.capacity(g)]
-    if len(leaving) < len(garrison) or all(front.turns > 0 for front in threats):
+    if g.tracks.turn == g.components.turns:
         return leaving
-    return [unit for unit in leaving if unit.counter.european] or leaving[1:]
+    doomed = any(front.turns == 0 and front.weight > _STRONG for front in threats)
+    for unit in reversed(list(leaving)):
+        if strength(garrison) - strength(leaving) < _guard_needed(threats) and not (doomed and unit.counter.european):
+            leaving.remove(unit)
+    return leaving
+
+
+def _guard_needed(threats: Sequence[fronts.Front]) -> int:
+    """Enough in Berbera that no column can simply walk in."""
+    return min(max((front.weight // 2 + 1 for front in threats if front.turns <= 2), default=0), 3)
 
 
 def _act(g: Game) -> Iterator[Order]:
@@ -103,9 +114,13 @@ def _deploy(g: Game, pool: Sequence[Piece]) -> Iterator[Order]:
     fighters = [group for group in regulars if strength(group)]
     # Every hit on a European unit is a VP, so the Black Watch guards the port until somebody else can.
     home = [group for group in fighters if group[0].counter.european or _should_leave(g, group[0], threats)]
-    unguarded = all(_should_leave(g, group[0], threats) for group in home)
-    if unguarded and any(front.turns <= 2 for front in threats) and (rest := [p for p in fighters if p not in home]):
-        home.append(min(rest, key=lambda group: (fronts.miles(g, berbera, group[0].place), strength(group))))
+    guard = sum(strength(group) for group in home if not _should_leave(g, group[0], threats))
+    for group in sorted(
+        fighters, key=lambda group: fronts.miles(g, berbera, group[0].place) - 2 * MP * strength(group)
+    ):
+        if guard < _guard_needed(threats) and group not in home and not g.fort(group[0].place):
+            home.append(group)
+            guard += strength(group)
     posts = fronts.assign(g, [group for group in fighters if group not in home], threats)
     posts = [(group, berbera if fronts.is_outflanked(g, goal, threats) else goal) for group, goal in posts]
     # Guns go where most of the infantry does. The rest stay in Berbera, where any unit prevents a surrender.
