@@ -16,6 +16,8 @@ from tests.games.somaliland.scenes import Scene
 from tests.games.somaliland.twins import Leak, probe
 
 GAMES = int(os.environ.get("FOG_GAMES", 2))
+CHANCE_OF_A_PROBE = 0.05 if "FOG_GAMES" in os.environ else 0.005
+"""For each position. The first at each question is always probed."""
 VIEWERS = ("italian", "british", "italian", None)
 
 _NAMES_ANYBODY = re.compile(
@@ -53,7 +55,7 @@ def test_no_secret_shows_until_the_rules_reveal_it(seed):
         seq = match.seq
         visible = {p.id for force in state.forces.values() for p in force.pieces() if is_visible(state, p)}
         step = (state.steps[-1].stage, state.steps[-1].side)
-        if step not in stages or chance.random() < 0.02:
+        if step not in stages or chance.random() < CHANCE_OF_A_PROBE:
             stages.add(step)
             kinds = DISGUISES if chance.random() < 0.4 else chance.sample(DISGUISES, 2)
             matched += probe(match, VIEWERS[probes % len(VIEWERS)], kinds, chance, dice, orders=8)

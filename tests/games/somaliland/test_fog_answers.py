@@ -171,6 +171,14 @@ def test_a_move_names_only_the_top_of_the_group():
     assert seen("SCC-A 1EA")[-1] == ("Move: a stack under SCC-A (soft ZoC), 1107 → 1206.", ("1107", "1206"))
 
 
+def test_a_retreat_does_not_tell_who_came_to_the_hex_first():
+    def seen(stack):
+        scene = Scene({"0113": stack}, dice={"combat": 6}).play(B, "set defend retreat")
+        return [text for text, _ in played(scene, ATTACK).report(IT) if text.startswith("The defenders (")]
+
+    assert seen("SCC-A SCC-B SCC-C") == seen("SCC-A SCC-C SCC-B") != []
+
+
 def test_a_fort_that_a_combat_shows_is_turned_up():
     scene = Scene({"0113": "1NR"}, "free")
     scene.piece("FORT-A").place = "0113"
