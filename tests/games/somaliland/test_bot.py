@@ -73,7 +73,7 @@ def test_britain_falls_back_on_an_empty_berbera():
 
 def test_britain_embarks_its_europeans_and_leaves_a_rearguard():
     game = position(
-        italian={"1304": [*brigade("XIV", 4), *brigade("XV", 2), hq()]},
+        italian={"1304": [*brigade("XIV", 4), hq()], "1303": brigade("XV", 4)},
         british={"1501": [bn("D", 4), bn("BW", 5, european=True)]},
         roads=[ROAD],
         start="end",
