@@ -124,8 +124,7 @@ def prompt(g: Game, side: Side) -> str:
     if tasks := outstanding(g):
         return f"{opening} you must {listed(tasks)}."
     choices = (
-        (not g.step.committed, "buy SP"),
-        (True, "buy air points"),
+        (True, "buy air points" if g.step.committed else "buy SP or air points"),
         (g.forces[side].arp_used and g.tracks.sp, "repair aircraft"),
         (reinforcements.heavy_guns_waiting(g), "place the heavy guns"),
     )

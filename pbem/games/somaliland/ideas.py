@@ -4,7 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pbem.engine.orders import Order
-from pbem.games.somaliland import air, attackers, command, movement, odds, orders, paths, recovery, stacking, supply
+from pbem.games.somaliland import (
+    air,
+    attackers,
+    command,
+    movement,
+    odds,
+    orders,
+    paths,
+    recovery,
+    stacking,
+    supply,
+    zoc,
+)
 from pbem.games.somaliland.attrition import way_to_supply
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, Mode, Side
@@ -159,9 +171,12 @@ def toward(g: Game, group: Sequence[Piece], reach: dict[Place, tuple[Place, ...]
 
 def _move(g: Game, group: Sequence[Piece], path: tuple[Place, ...], purpose: str) -> Idea:
     side = group[0].side
-    contact = any(g.holds(side.enemy, near) for place in path for near in (place, *g.board.neighbours[place]))
-    rolls = paths.is_bypass(g, group, path[-1]) or (contact and side is ITALIAN)
+    enemy = g.forces[side.enemy].stacks
+    met = [enemy[near] for place in path for near in (place, *g.board.neighbours[place]) if near in enemy]
+    rolls = paths.is_bypass(g, group, path[-1]) or any(piece.is_native for stack in met for piece in stack.pieces)
     label = f"{title(g, group)}: {purpose} {g.board.name(path[-1])}"
+    if any(piece.is_hq for piece in group) and not g.activation.free:
+        label += " (the HQ's last activation this turn)"
     return Idea(orders.Move(brief(g, group), path), label, (group[0].place, *path), price(g, group), rolls)
 
 
@@ -175,10 +190,13 @@ def moves(g: Game, side: Side, pool: Sequence[Piece]) -> Iterator[Idea]:
         columns += [by_rank(column)] if len(parties(column)) > 1 else []
     enemies = nearest_enemies(g, side)
     survey = paths.Survey(g, side)
-    for group in (*columns, *groups):
+    zones = zoc.field(g, side)
+    for group in sorted((*columns, *groups), key=lambda group: any(piece.is_hq for piece in group)):
         if not all(pace_of(g, piece, group) for piece in group):
             continue
         reach = survey.reach(group)
+        if not stacking.strength(group):  # Alone beside the enemy, it would be overrun.
+            reach = {place: path for place, path in reach.items() if place not in zones or g.garrisons(side, place)}
         if side is ITALIAN:
             goals = {"forward to": g.board.berbera}
         else:
