@@ -129,7 +129,12 @@ def from_admin(g: Game, order: orders.Activate | orders.Pass) -> Sequence[Order]
     if hq is None and able:
         raise Illegal("Italy cannot pass before the turn's first activation (rule 4.3).")
     if hq and not passerone and hq not in able:
-        raise Illegal(bar_to_hq(g, hq, oos=bool(supply.Lines(g, ITALIAN).fault(hq) if hq.place else False)))
+        reason = bar_to_hq(g, hq, oos=False)
+        raise Illegal(
+            reason
+            or f"{hq.name} is about to be marked out of supply, and cannot be activated (rule 4.2.2): "
+            f'{supply.Lines(g, ITALIAN).fault(hq)}. Send "units" to see what cuts the line.'
+        )
     return (orders.Done(), order) if not passerone and len(able) > 1 else (orders.Done(),)
 
 

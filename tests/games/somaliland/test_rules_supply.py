@@ -166,3 +166,26 @@ def test_r63_without_supply_a_unit_keeps_at_and_aa_but_not_support_or_fire():
     game.play("italian", "attack 1007 with A T", dice=[3])
     assert "column 1/1, die 3. Hits" in game.news("italian")
     game.play("british", "retreat 1006")
+
+
+def _cut_road(raiders, under):
+    return position(
+        italian={"0710": [hq()], "1114": [hq("BERTELLO", column="right")], "1914": [hq("BERTOLDI", column="left")]},
+        british={"0312": [native("N"), *under]},
+        roads=["0114 0113 0112 0211 0312 0411 0511 0610 0710"],
+        tracing=True,
+        start="turn",
+        churchill=0,
+        options={"raiders": raiders},
+    )
+
+
+def test_activating_an_hq_that_is_about_to_lose_supply_says_why_and_leaves_phase_a_open():
+    game = _cut_road("printed", [])
+    game.refused("italian", "activate desimone", "4.2.2", saying="about to be marked out of supply")
+
+
+def test_with_weak_raiders_phase_a_does_not_foretell_what_lies_under_a_native():
+    outcome = _cut_road("weak", [coy("C")]).send("italian", "activate desimone")
+    assert outcome.accepted == ["done"]
+    assert "out of supply" in outcome.refused.reason

@@ -397,3 +397,16 @@ def test_d11_split_ask_goes_on_until_italy_knows_that_nothing_can_split(cover, a
 )
 def test_a_bad_standing_order_says_what_would_do(seat, line, saying):
     position(british={"1007": [bn("D")]}).refused(seat, line, None, saying=saying)
+
+
+def test_oos_stay_tells_the_owner_alone_why_nothing_moved():
+    game = position(british={"0505": [bn("D", oos=True)]}, start="end", dice=[6], asking=False)
+    line = 'Your standing order "oos stay": no free move for D.'
+    assert line in game.report("british")
+    assert line not in game.report("italian")
+
+
+def test_a_substitute_inherits_no_standing_or_queued_order():
+    game = position(british={"0505": [bn("D")]}, orders={"british": "set defend hold\nnext buy air"})
+    game.match.join("british", "Substitute", "ignored", lambda draw: [])
+    assert (game.force("british").standing, game.force("british").queued) == ({}, [])
