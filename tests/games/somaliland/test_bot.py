@@ -7,7 +7,8 @@ from pbem.engine.outlook import offers_of, view_of
 from pbem.games.somaliland import MODULE
 from pbem.games.somaliland.state import Stage
 from pbem.host.selfplay import Selfplay
-from tests.games.somaliland.table import bn, brigade, coy, fort, gun, hq, position
+from tests.games.somaliland.fixtures import bn, brigade, coy, fort, gun, hq
+from tests.games.somaliland.table import position
 
 ROAD = "0114 0113 0112 0211 0312 0411 0511 0610 0710 0809 0909 0908 1007 1107 1206 1205 1305 1304 1403 1402 1502 1501"
 

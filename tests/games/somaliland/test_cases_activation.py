@@ -1,6 +1,7 @@
 """Worked cases: administration and activation."""
 
-from tests.games.somaliland.table import bn, brigade, coy, dubat, gun, hq, position, scc, ship, tank
+from tests.games.somaliland.fixtures import bn, brigade, coy, dubat, gun, hq, scc, ship, tank
+from tests.games.somaliland.table import position
 
 
 def test_k01_income_is_capped_but_the_stock_is_not():

@@ -1,6 +1,7 @@
 """Worked cases: air and bombardment."""
 
-from tests.games.somaliland.table import bn, coy, gun, position, ship
+from tests.games.somaliland.fixtures import bn, coy, gun, ship
+from tests.games.somaliland.table import position
 
 
 def air(game, side):

@@ -2,16 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    brigade,
-    coy,
-    fort,
-    gun,
-    hq,
-    position,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, brigade, coy, fort, gun, hq, tank
+from tests.games.somaliland.table import position
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    coy,
-    fort,
-    gun,
-    position,
-    scc,
-    scenario,
-    ship,
-)
+from tests.games.somaliland.fixtures import bn, coy, fort, gun, scc, ship
+from tests.games.somaliland.table import position, scenario
 
 
 def test_k52a_a_replacement_removes_one_ch_and_all_bh():

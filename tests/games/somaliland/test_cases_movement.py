@@ -2,15 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    brigade,
-    coy,
-    gun,
-    hq,
-    position,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, brigade, coy, gun, hq, tank
+from tests.games.somaliland.table import position
 
 
 @pytest.mark.parametrize("mp", [5, 6])

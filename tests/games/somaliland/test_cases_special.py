@@ -2,14 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    fort,
-    gun,
-    native,
-    position,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, fort, gun, native, tank
+from tests.games.somaliland.table import position
 
 
 def k24():

@@ -2,13 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    coy,
-    hq,
-    position,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, coy, hq, tank
+from tests.games.somaliland.table import position
 
 
 @pytest.mark.parametrize(("place", "oos"), [("0507", False), ("0506", True)], ids="ab")

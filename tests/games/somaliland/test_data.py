@@ -8,9 +8,7 @@ import pytest
 from pbem.engine.errors import SetupError
 from pbem.games import somaliland
 from pbem.games.somaliland import MODULE
-from tests.games.somaliland.table import (
-    scenario,
-)
+from tests.games.somaliland.table import scenario
 
 OURS = Path(somaliland.__file__).with_name("data")
 DATA = MODULE.load_data(None)

@@ -4,15 +4,8 @@ import pytest
 
 from pbem.engine.errors import Malformed
 from pbem.engine.forms import write
-from tests.games.somaliland.table import (
-    bn,
-    brigade,
-    gun,
-    hq,
-    position,
-    scenario,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, brigade, gun, hq, tank
+from tests.games.somaliland.table import position, scenario
 
 GRAMMAR = scenario().match.grammar
 

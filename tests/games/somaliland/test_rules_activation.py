@@ -2,19 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    brigade,
-    coy,
-    dubat,
-    fort,
-    gun,
-    hq,
-    native,
-    position,
-    ship,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, brigade, coy, dubat, fort, gun, hq, native, ship, tank
+from tests.games.somaliland.table import position
 
 TWO_HQS = {"0114": [hq()], "1114": [hq("BERTELLO")]}
 

@@ -2,16 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    brigade,
-    coy,
-    fort,
-    gun,
-    hq,
-    position,
-    ship,
-)
+from tests.games.somaliland.fixtures import bn, brigade, coy, fort, gun, hq, ship
+from tests.games.somaliland.table import position
 
 
 def test_r75_used_air_points_stay_used_and_repairs_stop_when_none_is():

@@ -2,17 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    coy,
-    fort,
-    gun,
-    hq,
-    position,
-    scc,
-    scc_mg,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, coy, fort, gun, hq, scc, scc_mg, tank
+from tests.games.somaliland.table import position
 
 
 def routed(british, italian=None, **more):

@@ -2,16 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    coy,
-    fort,
-    gun,
-    position,
-    scc,
-    ship,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, coy, fort, gun, scc, ship, tank
+from tests.games.somaliland.table import position
 
 
 def test_r117_churchills_will_stops_at_nothing():

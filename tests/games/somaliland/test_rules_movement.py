@@ -2,18 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    coy,
-    fort,
-    gun,
-    native,
-    position,
-    scc,
-    scc_mg,
-    ship,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, coy, fort, gun, native, scc, scc_mg, ship, tank
+from tests.games.somaliland.table import position
 
 
 @pytest.mark.parametrize(

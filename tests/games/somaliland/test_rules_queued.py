@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import bn, gun, position
+from tests.games.somaliland.fixtures import bn, gun
+from tests.games.somaliland.table import position
 
 
 def port(orders, *pieces, **tracks):

@@ -2,16 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    brigade,
-    coy,
-    fort,
-    gun,
-    hq,
-    position,
-    ship,
-)
+from tests.games.somaliland.fixtures import bn, brigade, coy, fort, gun, hq, ship
+from tests.games.somaliland.table import position
 
 
 def test_r106_replacements_go_at_the_brigade_rate_to_combat_units_that_stay_put():

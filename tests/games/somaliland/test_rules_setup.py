@@ -2,14 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    fort,
-    gun,
-    native,
-    position,
-    scenario,
-)
+from tests.games.somaliland.fixtures import bn, fort, gun, native
+from tests.games.somaliland.table import position, scenario
 
 
 def column(game, place):

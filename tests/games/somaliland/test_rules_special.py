@@ -2,16 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    coy,
-    fort,
-    gun,
-    native,
-    position,
-    ship,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, coy, fort, gun, native, ship, tank
+from tests.games.somaliland.table import position
 
 
 def test_r64_a_native_tests_once_an_activation_and_only_on_a_new_approach():

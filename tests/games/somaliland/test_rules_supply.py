@@ -3,17 +3,8 @@
 import pytest
 
 from pbem.games.somaliland.state import Coastal
-from tests.games.somaliland.table import (
-    bn,
-    coy,
-    fort,
-    gun,
-    hq,
-    native,
-    position,
-    ship,
-    tank,
-)
+from tests.games.somaliland.fixtures import bn, coy, fort, gun, hq, native, ship, tank
+from tests.games.somaliland.table import position
 
 ROAD = "1501 1502 1503 1504 1505 1506 1507"
 SOUTH = "1114 1113 1112 1111 1110 1109 1108 1107 1106 1105"

@@ -2,16 +2,8 @@
 
 import pytest
 
-from tests.games.somaliland.table import (
-    bn,
-    coy,
-    fort,
-    gun,
-    hq,
-    native,
-    position,
-    ship,
-)
+from tests.games.somaliland.fixtures import bn, coy, fort, gun, hq, native, ship
+from tests.games.somaliland.table import position
 
 
 def fight(orders, british, italian=None, dice=(3,), attackers=(("A", 12),), **more):
