@@ -1,12 +1,13 @@
 """What each type of event holds, and how it turns back into the engine's entry. Further fields are passed over."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
 from pbem.audit.events import Event, GameId, Hex32, Hex64, Name, Seq
+from pbem.engine.clock import Clock
 from pbem.engine.contract import Json
 from pbem.engine.entries import Ended, Entry, Joined, Ordered, Rolled, Undone
 from pbem.engine.replay import Logged
@@ -40,6 +41,8 @@ class Created(msgspec.Struct, frozen=True):
     anchors: dict[Name, Hex32]
     notary: Notary | None
     parent: Parent | None
+    clock: Any = None
+    """The format leaves its shape open. See `clock_of`."""
 
 
 class JoinedBody(msgspec.Struct, frozen=True):
@@ -93,6 +96,14 @@ def body_of(event: Event) -> Body | None:
 
 def created_of(event: Event) -> Created:
     return msgspec.convert(event.body, Created)
+
+
+def clock_of(created: Created) -> Clock | None:
+    """A clock of a shape that we do not know counts as none, so nothing can be won by it."""
+    try:
+        return msgspec.convert(created.clock, Clock)
+    except msgspec.ValidationError:
+        return None
 
 
 def entry_of(event: Event) -> Entry | None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from pbem.audit.bodies import BODIES, entries_of
+from pbem.audit.bodies import BODIES, clock_of, entries_of
 from pbem.audit.chain import GameLog
 from pbem.audit.events import Event
 from pbem.audit.faults import fault, fault_at
@@ -37,6 +37,7 @@ def play_back(games: Sequence[GameLog], modules: Mapping[str, Module], to: int |
                 match.fork()
             except Refusal:
                 raise fault_at("rules", game.id, 0, "it forks a game that was over or waiting for dice") from None
+        match.clock = clock_of(game.created)
         wanted = game.events[: to + 1] if game is games[-1] and to is not None else game.events
         opened = list(takewhile(lambda event: event.body is not None or event.head.type not in BODIES, wanted))
         _play(match, game, opened)

@@ -91,6 +91,8 @@ def _cautions(verdict: Verdict) -> list[str]:
         )
     if passed_over := verdict.receipts.passed_over:
         lines.append(f"Passed over: {_count(passed_over, 'receipt')} for other games, or from after a fork.")
+    if verdict.result and verdict.result.reason == "clock":
+        lines.append("The game ended on time. That the time had run out is the host's word.")
     if verdict.standard_data is False:
         lines.append("The log's map, counters or tables differ from those installed here. The log's own were used.")
     if any(game.notary for game in verdict.games):

@@ -13,6 +13,7 @@ from pbem.audit.canon import NotCanonical, admit, canon
 from pbem.audit.dice import Chains
 from pbem.audit.events import MAX_LINE, NO_HASH, Event, Head, Tip, digest, signed_text
 from pbem.audit.keys import SigningKey
+from pbem.engine.clock import Clock
 from pbem.engine.contract import ALL, NOBODY, Json
 from pbem.engine.entries import Ended, Entry, Joined, Ordered, Rolled, Undone
 from pbem.engine.errors import SetupError
@@ -37,6 +38,7 @@ class Writer:
         seats: Mapping[str, str],
         now: datetime,
         parent: Parent | None = None,
+        clock: Clock | None = None,
     ) -> Event:
         """The game's `created`, or a `SetupError` if a log cannot hold it."""
         if {ALL, NOBODY} & set(seats.values()):
@@ -53,6 +55,8 @@ class Writer:
             "notary": None,
             "parent": msgspec.to_builtins(parent),
         }
+        if clock:
+            body["clock"] = msgspec.to_builtins(clock)
         try:
             return self.sign(Tip(self.chains.game, -1, NO_HASH, ""), "created", None, ALL, body, now)
         except NotCanonical as error:

@@ -9,7 +9,20 @@ import click
 
 from pbem.cli import output
 
-_COMMANDS = ("serve", "modules", "new", "order", "show", "export", "verify", "replay", "selfplay", "worker", "mail")
+_COMMANDS = (
+    "serve",
+    "modules",
+    "new",
+    "order",
+    "substitute",
+    "show",
+    "export",
+    "verify",
+    "replay",
+    "selfplay",
+    "worker",
+    "mail",
+)
 
 
 class _LazyGroup(click.Group):

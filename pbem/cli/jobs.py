@@ -1,4 +1,4 @@
-"""The work that nobody waits for: mail in and out, and bots, on one APScheduler. `serve` and `worker` both run it."""
+"""The work that nobody waits for: mail, clocks and bots, on one APScheduler. `serve` and `worker` both run it."""
 
 import logging
 import signal
@@ -36,8 +36,14 @@ def running(host: Host) -> Iterator[None]:
 
     def sweep() -> None:
         host.games()  # mends lost summaries, which are how bots learn that they are due
+        host.clocks.mend()
         bots.try_again()
         mailbox.try_again()
+
+    def read_mail_and_keep_time() -> None:
+        # In this order, so that nobody runs out of time with their orders lying in the mailbox.
+        mailbox.poll(stopping.is_set)
+        host.clocks.tick(stopping.is_set)
 
     def wake() -> None:
         for job in ("mail", "bots"):
@@ -47,7 +53,7 @@ def running(host: Host) -> Iterator[None]:
     for name, seconds, work in (
         ("mail", POLL_SECONDS, lambda: send_notices(host, stopping.is_set)),
         ("bots", POLL_SECONDS, lambda: bots.play(stopping.is_set)),
-        ("mailbox", MAILBOX_SECONDS, lambda: mailbox.poll(stopping.is_set)),
+        ("mailbox", MAILBOX_SECONDS, read_mail_and_keep_time),
         ("sweep", SWEEP_SECONDS, sweep),
     ):
         # A second instance waits its turn, so that a wake-up just as the first finishes is not lost.
@@ -71,7 +77,10 @@ def run_once(host: Host) -> tuple[int, int, int]:
     """Does all that is waiting now. Gives the counts of mails read, of bots' orders and of mails sent."""
     host.games()
     host.outbox.hurry()
-    return Poller(host).poll(), Bots(host).play(), send_notices(host)
+    host.clocks.mend()
+    read = Poller(host).poll()
+    host.clocks.tick()
+    return read, Bots(host).play(), send_notices(host)
 
 
 def _one_at_a_time(work: Callable[[], object]) -> Callable[[], None]:

@@ -7,6 +7,7 @@ import click
 
 from pbem.cli.opening import open_host
 from pbem.cli.output import REFUSED, Failure, emit, json_option, say
+from pbem.host.clock_words import clock_lines
 from pbem.host.records import Reply
 from pbem.render.text import block_text, outlook_text
 
@@ -41,6 +42,8 @@ def _tell(reply: Reply) -> None:
     asked = [answer.line for answer in reply.answers]
     if any(line not in asked for line in reply.accepted):
         say(outlook_text(reply.view) + "\n")
+        if clock := " ".join(clock_lines(reply.view)):
+            say(clock + "\n")
     for answer in reply.answers:
         for block in answer.blocks:
             say(block_text(block) + "\n")

@@ -4,6 +4,7 @@ import click
 
 from pbem.cli.opening import open_host
 from pbem.cli.output import emit, json_option, say
+from pbem.host.clock_words import clock_lines
 from pbem.render.text import outlook_text
 
 
@@ -18,4 +19,4 @@ def show(game: str, seat: str | None, as_json: bool) -> None:
     if as_json:
         emit(view)
     else:
-        say(f"{outlook_text(view)}\n\n{view.receipt}")
+        say("\n\n".join(filter(None, (outlook_text(view), " ".join(clock_lines(view)), view.receipt))))

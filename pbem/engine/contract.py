@@ -120,6 +120,10 @@ class Rules(ABC, Generic[S]):
         """The orders to play and log for a typed one, which may take an earlier one for granted."""
         return (order,)
 
+    def substitute(self, state: S, seat: str) -> None:
+        """A new player has the seat: forget the standing and queued orders that the old one left."""
+        return
+
     def answer(self, view: View, question: Question) -> Sequence[Block]:
         """Answers one of the grammar's questions from the asker's view alone."""
         raise Malformed("This game answers no such question.")

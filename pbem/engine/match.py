@@ -6,6 +6,7 @@ from typing import Any, Literal, NoReturn
 import msgspec
 
 from pbem.engine import platform
+from pbem.engine.clock import OWN_ORDERS, VIA_CLOCK, Clock, Ruling, Timekeeper, Timing
 from pbem.engine.contract import ALL, UMPIRE, Prompt, Rules
 from pbem.engine.entries import Dice, Draw, Ended, Entry, Joined, Ordered, Rolled, Undone
 from pbem.engine.errors import DiceNotReady, Illegal, Malformed, OutOfDice, OutOfTurn, Refusal, RulesBug
@@ -18,6 +19,7 @@ Status = Literal["joining", "playing", "rolling", "ended"]
 UNDO_DEPTH = 100
 """Undo also stops after this many orders without another stop, which bounds the cost of replaying a log."""
 
+_CLOCK_NEWS_KEPT = 5
 _NEVER_LOGGED_AS_ORDERS = (Question, platform.Join, platform.Undo, platform.UndoAll, platform.Try)
 
 
@@ -50,6 +52,9 @@ class _Books(msgspec.Struct):
     report: list[Told] = []
     handoffs: int = 0
     draw_offers: list[str] = []
+    timing: Timing = Timing()
+    clock_news: list[Told] = []
+    """The latest of the report's lines about time."""
     ended: Ended | None = None
     at_stop: bytes = b""
     """The state at the last die, reveal or hand-off. Undo and roll-back both start again from here."""
@@ -66,9 +71,10 @@ def _no_dice(draw: Draw) -> NoReturn:
 class Match:
     """Every method either succeeds, or raises and leaves the match as it was."""
 
-    def __init__(self, rules: Rules[Any], *, whole_report: bool = False) -> None:
+    def __init__(self, rules: Rules[Any], *, clock: Clock | None = None, whole_report: bool = False) -> None:
         """A game just created. Report lines that every seat has passed are dropped, unless `whole_report`."""
         self.rules = rules
+        self.clock = clock
         self.grammar = rules.grammar.extended(platform.ORDERS)
         self.state: Any = None
         self.books = _Books()
@@ -79,8 +85,8 @@ class Match:
         return msgspec.msgpack.encode(self.books)
 
     @classmethod
-    def restore(cls, rules: Rules[Any], snapshot: bytes) -> "Match":
-        match = cls(rules)
+    def restore(cls, rules: Rules[Any], snapshot: bytes, clock: Clock | None = None) -> "Match":
+        match = cls(rules, clock=clock)
         match.books = msgspec.msgpack.decode(snapshot, type=_Books)
         match._roll_back()
         return match
@@ -138,7 +144,7 @@ class Match:
         books = self.books
         entry = Joined(seat, name, phrase)
         if seat in books.seats:
-            books.seats[seat].name = name
+            self._substitute(seat, name)
             return self._logged([entry])
         books.seats[seat] = _Seat(name, stamp=1)
         books.phrases[seat] = phrase
@@ -155,10 +161,38 @@ class Match:
         if isinstance(order, _NEVER_LOGGED_AS_ORDERS):
             raise Malformed(f'"{write(order)}" is not an order that a log holds.')
         entry = Ordered(seat, ALL if order.public else self.rules.seats[seat], write(order), via)
+        if isinstance(order, platform.ClockOrder):
+            return self._logged([entry, *self._rule(self.timekeeper().on_order(seat, order))])
         if isinstance(order, platform.Resign | platform.OfferDraw | platform.AcceptDraw):
             return self._logged([entry, *self._concede(seat, order)])
         played = _Played(self.books.seq + 1, seat, entry.text, entry.audience, self.is_due(seat))
         return self._logged([entry, *self._run(played, order, dice)])
+
+    def timekeeper(self) -> Timekeeper:
+        if self.clock is None:
+            raise Illegal("This game has no clock, so nobody can run out of time.")
+        return Timekeeper(self.clock, self.books.timing, self.rules.seats, [prompt.seat for prompt in self.due])
+
+    def keep_time(self, seat: str, text: str, dice: Dice) -> list[Entry]:
+        """Plays an order of the clock's: one of its own, or the seat's `timeout_order`. The host vouches for when."""
+        self._expect_play(seat)
+        if text in OWN_ORDERS:
+            return self._logged(
+                [Ordered(seat, ALL, text, VIA_CLOCK), *self._rule(self.timekeeper().on_time(seat, text))]
+            )
+        allowed = self.timeout_order(seat)
+        if allowed is None or (order := self.grammar.parse(text)) != self.grammar.parse(allowed):
+            raise Illegal("The clock gives only the prompt's own order, once time has run out in a game that chose so.")
+        return self.play(seat, order, VIA_CLOCK, dice)
+
+    def timeout_order(self, seat: str) -> str | None:
+        """What the clock may play for the seat now."""
+        if self.clock and self.clock.timeout == "play" and self.books.timing.of(seat).overdue:
+            return next((prompt.timeout for prompt in self.due if prompt.seat == seat), None)
+        return None
+
+    def clock_news(self, since: int) -> list[str]:
+        return [line.text for line in self.books.clock_news if line.seq > since]
 
     def resume(self, dice: Dice) -> list[Entry]:
         """Applies again the order that was waiting for dice."""
@@ -212,6 +246,35 @@ class Match:
                 raise OutOfTurn('Join the game first: send "join" and a phrase of your own.')
             raise OutOfTurn(f"The game starts when {' and '.join(p.seat for p in self.due)} has joined.")
 
+    def _substitute(self, seat: str, name: str) -> None:
+        books, side = self.books, self.rules.seats[seat]
+        if self.state is not None:
+            try:
+                self.rules.substitute(self.state, seat)
+                due = tuple(self.rules.due(self.state))
+            except Exception as error:
+                self._roll_back()
+                raise RulesBug("the rules failed on a substitute") from error
+            self._turn_over(seat, due)
+            books.at_stop, books.since_stop = msgspec.msgpack.encode(self.state), []
+        books.seats[seat].name = name
+        books.draw_offers = [each for each in books.draw_offers if each != side]
+        books.timing = books.timing.restarted(seat).changed(seat, away=False).without_offer(side)
+        books.report.append(Told(books.seq + 1, ALL, f"The {seat} seat has a new player: {name}."))
+
+    def _rule(self, ruling: Ruling) -> list[Entry]:
+        books, told = self.books, Told(self.books.seq + 1, ALL, ruling.told)
+        books.timing, books.clock_news = ruling.timing, [*books.clock_news, told][-_CLOCK_NEWS_KEPT:]
+        books.report.append(told)
+        return [self._end("clock", self._winner_over(ruling.loser))] if ruling.loser else []
+
+    def _rivals(self, side: str) -> list[str]:
+        return [other for other in dict.fromkeys(self.rules.seats.values()) if other not in (side, UMPIRE)]
+
+    def _winner_over(self, loser: str) -> str | None:
+        rivals = self._rivals(loser)
+        return rivals[0] if len(rivals) == 1 else None
+
     def _logged(self, entries: list[Entry]) -> list[Entry]:
         self.books.seq += len(entries)
         return entries
@@ -251,7 +314,7 @@ class Match:
         return [*entries, self._end("rules", result.winner)] if result else entries
 
     def _turn_over(self, actor: str, due: tuple[Prompt, ...] | None = None) -> bool:
-        """Brings stamps, reports and draw offers up to date with who is due. True if that is other seats now."""
+        """Brings stamps, reports, offers and timers up to date with who is due. True if that is other seats now."""
         books, sides = self.books, self.rules.seats
         before = {prompt.seat: prompt for prompt in books.due}
         books.due = tuple(self.rules.due(self.state)) if due is None else due
@@ -263,6 +326,10 @@ class Match:
         for seat in called:
             books.seats[seat].report_from = books.seats[seat].last_order
             books.draw_offers = [side for side in books.draw_offers if side != sides[seat]]
+            books.timing = books.timing.without_offer(sides[seat])
+        # Whoever ends one round of simultaneous decisions and is due in the next has handed off too.
+        for seat in sorted((before.keys() ^ after.keys()) | ({actor} if called else set())):
+            books.timing = books.timing.restarted(seat)
         if called and before:
             books.handoffs += 1
         if called and not self.whole_report:
@@ -292,10 +359,9 @@ class Match:
         books, side = self.books, self.rules.seats[seat]
         if side == UMPIRE:
             raise Illegal("The umpire neither resigns nor draws.")
-        others = [other for other in dict.fromkeys(self.rules.seats.values()) if other not in (side, UMPIRE)]
         if isinstance(order, platform.Resign):
             books.report.append(Told(books.seq + 1, ALL, f"The {side} side resigns."))
-            return [self._end("resignation", others[0] if len(others) == 1 else None)]
+            return [self._end("resignation", self._winner_over(side))]
         if side in books.draw_offers:
             raise Illegal("Your offer of a draw already stands.")
         if isinstance(order, platform.AcceptDraw) and not books.draw_offers:
@@ -303,7 +369,7 @@ class Match:
         verb = "accepts the" if books.draw_offers else "offers a"
         books.report.append(Told(books.seq + 1, ALL, f"The {side} side {verb} draw."))
         books.draw_offers.append(side)
-        return [self._end("agreement", None)] if len(books.draw_offers) > len(others) else []
+        return [self._end("agreement", None)] if len(books.draw_offers) > len(self._rivals(side)) else []
 
     def _end(self, reason: str, winner: str | None) -> Ended:
         scores = {} if self.state is None else self.rules.scores(self.state)

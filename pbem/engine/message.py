@@ -1,6 +1,7 @@
 """Plays a player's message: several lines, in order, until one fails or the turn passes."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import msgspec
@@ -17,6 +18,8 @@ from pbem.engine.outlook import report_of, view_of
 
 MAX_LINES = 200
 MAX_PHRASE = 500
+
+_OUTDATED = "The game has moved on since the mail that you replied to. Reply to this one instead."
 
 
 class Refused(msgspec.Struct, frozen=True):
@@ -50,12 +53,25 @@ def order_lines(text: str) -> list[str]:
     return [line.strip() for line in re.split(r"\r\n|\r|\n", text) if Line(line).words]
 
 
+def _no_host(errand: platform.Errand) -> str:
+    raise Illegal("That line is for a server, and this game is not on one.")
+
+
 def play_message(
-    match: Match, seat: str, text: str, *, via: str, dice: Dice, name: str = "", outdated: bool = False
+    match: Match,
+    seat: str,
+    text: str,
+    *,
+    via: str,
+    dice: Dice,
+    name: str = "",
+    outdated: bool = False,
+    errand: Callable[[platform.Errand], str] = _no_host,
 ) -> Outcome:
     """Lines that were accepted stand even if a later one fails, so that an error never takes back a die.
 
     A message that is `outdated` was written for an earlier decision: only its questions and standing orders count.
+    `errand` takes the lines for the host, and gives a sentence for the player or raises a `Refusal`.
     """
     lines = order_lines(text)
     if not lines:
@@ -63,7 +79,7 @@ def play_message(
     if len(lines) > MAX_LINES:
         reason = f"A message can hold at most {MAX_LINES} orders; this one has {len(lines)}. None was played."
         return Outcome(refused=Refused(_printable(lines[MAX_LINES]), reason))
-    sitting = _Sitting(match, seat, via, dice, name or seat, outdated)
+    sitting = _Sitting(match, seat, via, dice, name or seat, outdated, errand)
     outcome = sitting.outcome
     for at, line in enumerate(lines):
         try:
@@ -92,8 +108,10 @@ class _Sitting:
     dice: Dice
     name: str
     outdated: bool
+    errand: Callable[[platform.Errand], str]
     outcome: Outcome = field(default_factory=Outcome)
     handed_off: bool = False
+    left: bool = False
 
     def take(self, order: Order) -> None:
         if isinstance(order, platform.Try):
@@ -103,6 +121,10 @@ class _Sitting:
                 self.outcome.skipped.append(Refused(write(order), str(refusal)))
             return
         match = self.match
+        if self.left:
+            raise OutOfTurn("The seat had passed on by then, so this line and those after it were not played.")
+        if isinstance(order, platform.Substitute) and self.outdated:
+            raise OutOfTurn(_OUTDATED)
         if isinstance(order, Question):
             if isinstance(order, platform.Say):
                 self.outcome.said.append(order.text)
@@ -111,7 +133,11 @@ class _Sitting:
             self.outcome.accepted.append(write(order))
             return
         if self.outdated and not order.standing and not match.ended:
-            raise OutOfTurn("The game has moved on since the mail that you replied to. Reply to this one instead.")
+            raise OutOfTurn(_OUTDATED)
+        if isinstance(order, platform.ClockOrder):  # also after a hand-off: "done", and then "holiday 7"
+            self.outcome.entries += match.play(self.seat, order, self.via, self.dice)
+            self.outcome.accepted.append(write(order))
+            return
         for part in match.rules.expand(match.state, self.seat, order) if match.status == "playing" else (order,):
             self._play(part)
             self.outcome.accepted.append(write(part))
@@ -137,6 +163,10 @@ class _Sitting:
 
     def _answer(self, question: Question) -> tuple[Block, ...]:
         match = self.match
+        if isinstance(question, platform.Errand):
+            done = self.errand(question)
+            self.left = isinstance(question, platform.Substitute)
+            return (Notes("Noted", (done,)),)
         if isinstance(question, platform.Help):
             verbs = [question.verb] if question.verb else sorted(match.grammar.verbs)
             rows = tuple((form.usage, form.help) for verb in verbs for form in match.grammar.forms(verb))

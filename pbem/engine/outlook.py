@@ -1,8 +1,11 @@
 """All that one seat, or a spectator, is ever shown of a match. Pages, mail and the API start from this."""
 
+from collections.abc import Mapping
+
 import msgspec
 
 from pbem.engine.blocks import Block
+from pbem.engine.clock import ClockView, Times, clock_view
 from pbem.engine.contract import UMPIRE, Offer, View
 from pbem.engine.entries import Ended
 from pbem.engine.match import Match, Status
@@ -38,6 +41,8 @@ class Outlook(msgspec.Struct, frozen=True):
     blocks: tuple[Block, ...]
     report: tuple[ReportLine, ...]
     """From the last order of the seat's previous sitting onward."""
+    clock: ClockView | None = None
+    """Null unless the game has a clock and is being played."""
 
 
 def view_of(match: Match, seat: str | None) -> View:
@@ -66,10 +71,13 @@ def report_of(match: Match, seat: str | None) -> tuple[ReportLine, ...]:
     return tuple(line for line in lines if line)
 
 
-def outlook(match: Match, seat: str | None, *, game: str, module: str, receipt: str) -> Outlook:
+def outlook(
+    match: Match, seat: str | None, *, game: str, module: str, receipt: str, times: Mapping[str, Times] | None = None
+) -> Outlook:
     sides, books = match.rules.seats, match.books
     side = sides[seat] if seat else None
     offers = offers_of(match, seat)
+    timed = match.clock and match.status == "playing"
     return Outlook(
         game=game,
         module=module,
@@ -88,4 +96,5 @@ def outlook(match: Match, seat: str | None, *, game: str, module: str, receipt: 
         result=match.ended,
         blocks=view_of(match, seat).blocks,
         report=report_of(match, seat),
+        clock=clock_view(match.timekeeper(), seat, times or {}) if timed else None,
     )

@@ -45,6 +45,46 @@ class AcceptDraw(Order, frozen=True):
     public = True
 
 
+class ClockOrder(Order, frozen=True):
+    """An order about time. It never changes a stamp, and does not stop undo."""
+
+    public = True
+    standing = True
+
+
+class Pause(ClockOrder, frozen=True):
+    """Ask to stop the clock, or agree to that. The request lapses when the game next comes back to you."""
+
+    syntax = "pause"
+
+
+class Resume(ClockOrder, frozen=True):
+    """Come back from a holiday early, end a pause, or withdraw your request for one."""
+
+    syntax = "resume"
+
+
+class Holiday(ClockOrder, frozen=True):
+    """Stop your own clock from now, for so many of your days of holiday. You can still play."""
+
+    syntax = "holiday {days} [days]"
+    days: int
+
+
+class Extend(ClockOrder, frozen=True):
+    """Give the player whom you wait for more time: so many days, or the time for a decision again."""
+
+    syntax = "extend [{days}] [days]"
+    days: int | None = None
+
+
+class Claim(ClockOrder, frozen=True):
+    """Win the game, once the player whom you wait for has run out of time."""
+
+    syntax = "claim win"
+    standing = False
+
+
 class Try(Order, frozen=True):
     """Play the order if it is legal, and otherwise go on with the next line."""
 
@@ -84,4 +124,49 @@ class Help(Question, frozen=True):
     verb: Annotated[str, Term("ORDER", "an order's first word")] = ""
 
 
-ORDERS = (Join, UndoAll, Undo, Resign, OfferDraw, AcceptDraw, Try, Say, Status, ShowMap, ShowLog, Help)
+class Errand(Question, frozen=True):
+    """A line for the host, about the player. It is never logged, since it may hold an address."""
+
+
+class TimeZone(Errand, frozen=True):
+    """Have deadlines told in your own time, in all your games."""
+
+    syntax = "timezone {zone}"
+    zone: Annotated[str, Term("ZONE", "a time zone such as Europe/London")]
+
+
+class QuietOff(Errand, frozen=True):
+    """Have no quiet hours."""
+
+    syntax = "quiet off"
+
+
+_HOUR = Term("HOUR", "a time of day such as 22:00")
+
+
+class Quiet(Errand, frozen=True):
+    """Keep notices and new deadlines out of these hours of your day, in all your games."""
+
+    syntax = "quiet {start} to {end}"
+    start: Annotated[str, _HOUR]
+    end: Annotated[str, _HOUR]
+
+
+class Reminders(Errand, frozen=True):
+    """Choose how often you are reminded of a decision, in all your games."""
+
+    syntax = "reminders {count}"
+    count: int
+
+
+class Substitute(Errand, frozen=True):
+    """Give your seat to another player for good. Your link stops working, and your standing orders are cleared."""
+
+    syntax = "substitute {address} confirm"
+    address: Annotated[str, Term("ADDRESS", "an e-mail address")]
+
+
+ORDERS = (
+    *(Join, UndoAll, Undo, Resign, OfferDraw, AcceptDraw, Try, Say, Status, ShowMap, ShowLog, Help),
+    *(Pause, Resume, Holiday, Extend, Claim, TimeZone, QuietOff, Quiet, Reminders, Substitute),
+)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from pbem.engine.clock import VIA_CLOCK
 from pbem.engine.entries import Draw, Ended, Entry, Joined, Ordered, Rolled, Undone
 from pbem.engine.errors import DiceNotReady, Refusal, ReplayError, RulesBug
 from pbem.engine.match import Match
@@ -73,6 +74,8 @@ def _play(match: Match, cause: Entry, dice: _LoggedDice) -> list[Entry]:
     match cause:
         case Joined():
             return match.join(cause.seat, cause.name, cause.phrase, dice)
+        case Ordered() if cause.via == VIA_CLOCK:
+            return match.keep_time(cause.seat, cause.text, dice)
         case Ordered():
             return match.play(cause.seat, match.grammar.parse(cause.text), cause.via, dice)
         case Undone():

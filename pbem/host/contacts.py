@@ -8,21 +8,24 @@ from datetime import datetime, timedelta
 
 import msgspec
 
+from pbem.host import deadlines
 from pbem.host.addresses import mailbox
 from pbem.host.errors import BadRequest, WrongToken
-from pbem.host.keyring import Keyring
+from pbem.host.hours import Hours, hours_of, put_hours
+from pbem.host.keyring import Keyring, token_hash
 from pbem.host.letters import Held, cadence_of
 from pbem.host.notices import CONFIRM
 from pbem.host.outbox import Outbox, bounce_of
 from pbem.host.records import Cadence, Contact
 from pbem.host.storage import Storage
-from pbem.store import contacts, games, outbox
+from pbem.store import clocks, contacts, games, outbox
 from pbem.store.database import Transaction
 from pbem.store.tables import ClaimRow, SeatRow
 
 CLAIM_LIFETIME = timedelta(days=7)
 CONFIRMATIONS_A_DAY = 5
 """For one seat. It bounds the mail that a player, or whoever has found their token, can make us send."""
+NO_ADDRESS = "This seat has no address yet, so it gets no mail."
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Contacts:
             return Contact(
                 address=row.address,
                 cadence=cadence_of(tx, row.address),
+                hours=hours_of(tx, row.address),
                 also_from=tuple(sorted({c.address for c in claims if c.confirmed} - {row.address or ""})),
                 moving_to=moves[-1] if moves else None,
                 bounce=bounce_of(row),
@@ -51,6 +55,10 @@ class Contacts:
     def choose(self, game: str, seat: str, cadence: Cadence) -> None:
         with self.storage.write() as tx:
             self.set_cadence(tx, games.seat(tx, game, seat), cadence)
+
+    def choose_hours(self, game: str, seat: str, hours: Hours) -> None:
+        with self.storage.write() as tx:
+            set_hours(tx, games.seat(tx, game, seat), hours, self.clock())
 
     def move(self, game: str, seat: str, address: str) -> None:
         """Asks the new address to confirm. Until it does, nothing changes."""
@@ -74,8 +82,8 @@ class Contacts:
     def set_cadence(self, tx: Transaction, seat: SeatRow, cadence: Cadence) -> None:
         """For every game of that address."""
         if seat.address is None:
-            raise BadRequest("This seat has no address yet, so it gets no mail.")
-        contacts.put_cadence(tx, seat.address, cadence)
+            raise BadRequest(NO_ADDRESS)
+        contacts.player_to_change(tx, seat.address).cadence = cadence
         for each in contacts.seats_at(tx, seat.address):
             outbox.hurry(tx, self.clock(), each)
 
@@ -108,10 +116,13 @@ class Contacts:
         if claim.held:
             held, claim.held = self.keys.decrypt_mail(claim.held), None
             return msgspec.msgpack.decode(held, type=Held)
-        # Whoever leaves an address may have lost it, so it and all that was confirmed from it stop counting.
+        # Whoever leaves an address may have lost it, so it, its link and all confirmed from it stop counting.
         contacts.drop_claims(tx, [other.id for other in contacts.claims(tx, seat) if other.id != claim.id])
-        if seat.address and contacts.cadence(tx, claim.address) is None:
-            contacts.put_cadence(tx, claim.address, cadence_of(tx, seat.address))
+        if seat.address:
+            renew_link(seat, self.keys)
+            if contacts.player(tx, claim.address) is None:
+                contacts.player_to_change(tx, claim.address).cadence = cadence_of(tx, seat.address)
+                put_hours(tx, claim.address, hours_of(tx, seat.address))
         seat.address = claim.address
         clear_bounce(seat)
         outbox.hurry(tx, self.clock(), seat)
@@ -132,6 +143,23 @@ class Contacts:
         )
         contacts.add_claim(tx, claim)
         self.outbox.add(tx, seat, CONFIRM, claim=claim.id)
+
+
+def set_hours(tx: Transaction, seat: SeatRow, hours: Hours, now: datetime) -> None:
+    """For every game of that address. A deadline that was told already stays."""
+    if seat.address is None:
+        raise BadRequest(NO_ADDRESS)
+    put_hours(tx, seat.address, hours)
+    for each in contacts.seats_at(tx, seat.address):
+        outbox.hurry(tx, now, each)
+        if (row := clocks.of_game(tx, each.game).get(each.seat)) and not row.reprieve_until:
+            deadlines.plan_reminder(row, hours, now)
+
+
+def renew_link(seat: SeatRow, keys: Keyring) -> None:
+    """Kills the seat's link, and with it the API token and every browser's cookie."""
+    seat.link += 1
+    seat.token_hash = token_hash(keys.seat_token(seat.game, seat.seat, seat.link))
 
 
 def clear_bounce(seat: SeatRow) -> None:

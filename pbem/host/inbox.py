@@ -110,7 +110,8 @@ class Inbox:
             seat = games.seat(tx, game, claim.seat)
             since = live.match.seq
             answered = self._settle(tx, live, seat, claim, failed)
-            self.outbox.answer(tx, seat, _reported(answered, live, seat, since), None, None)
+            if seat.generation == claim.generation:  # as in `_sort_out`
+                self.outbox.answer(tx, seat, _reported(answered, live, seat, since), None, None)
 
     def _whose(self, tokens: Sequence[str], sender: str) -> Ticket | None:
         """With no token, the sender's latest game: not to play in, but to tell them so."""
@@ -166,6 +167,8 @@ class Inbox:
             answered = replace(answered, ignored=(*answered.ignored, *lines.orders))
         else:
             return "held" if self.contacts.ask_again(tx, seat, claim) else "capped"
+        if found and seat.generation != found[0].generation:
+            return "answered"  # the mail gave the seat away: the farewell answers it, with no token and no view
         if not fruitful:
             idle = inbox.count_idle(tx, received.sender, self.clock() - timedelta(hours=1))
             if idle >= IDLE_ANSWERS_AN_HOUR:

@@ -33,9 +33,9 @@ class Keyring:
     def session_secret(self) -> bytes:
         return self._derived("sessions")
 
-    def seat_token(self, game: str, seat: str, generation: int) -> str:
+    def seat_token(self, game: str, seat: str, link: int) -> str:
         """Derived rather than stored, so that every mail can carry it while the database holds only its hash."""
-        return _spelled(self._derived(f"seat {game} {seat} {generation}"))
+        return _spelled(self._derived(f"seat {game} {seat} {link}"))
 
     def reply_token(self, game: str, seat: str, generation: int, stamp: str) -> str:
         """The authority for one decision of one holder of a seat."""

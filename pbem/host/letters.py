@@ -11,9 +11,10 @@ from pbem.engine.outlook import Outlook
 from pbem.engine.table import ReportLine
 from pbem.host import tokens
 from pbem.host.chat import chat_of
+from pbem.host.hours import hours_of
 from pbem.host.keyring import Keyring, token_hash
 from pbem.host.mail_lines import MAIL_VERBS
-from pbem.host.notices import ANSWER, INVITATION, TURN, Answered, Confirmation, Notice
+from pbem.host.notices import ANSWER, CLOCK, INVITATION, REMINDER, TURN, Answered, Confirmation, Farewell, Notice
 from pbem.host.rebuild import LiveGame
 from pbem.host.records import Cadence, Incoming, Link
 from pbem.host.settings import Settings
@@ -46,7 +47,8 @@ def verbs_of(match: Match) -> frozenset[str]:
 
 
 def cadence_of(tx: Transaction, address: str | None) -> Cadence:
-    stored = address and contacts.cadence(tx, address)
+    player = contacts.player(tx, address) if address else None
+    stored = player.cadence if player else None
     return "daily" if stored == "daily" else "none" if stored == "none" else "immediate"
 
 
@@ -99,6 +101,26 @@ class Letters:
             cadence=cadence_of(tx, seat.address),
             answered=contents.answered if contents else None,
             in_reply_to=contents.in_reply_to if contents else None,
+            news=row.news or "",
+            clock=match.clock,
+            zone=hours_of(tx, seat.address).zone,
+        )
+
+    def farewell(self, tx: Transaction, row: NoticeRow, live: LiveGame, site: str) -> Farewell:
+        assert row.id is not None and row.address and row.news
+        return Farewell(
+            id=row.id,
+            tries=row.tries,
+            kind=row.kind,
+            message_id=tokens.message_id(self.settings, row.game, row.nonce),
+            date=self.clock(),
+            address=row.address,
+            reply_to=self.settings.mail_from[1],
+            verbs=verbs_of(live.match),
+            title=live.module.title,
+            game=row.game,
+            seat=row.seat,
+            news=row.news,
         )
 
     def confirmation(self, tx: Transaction, row: NoticeRow, live: LiveGame, site: str) -> Confirmation | None:
@@ -163,4 +185,6 @@ def _overtaken(tx: Transaction, row: NoticeRow, match: Match) -> bool:
             or outbox.has_later(tx, row)
             or outbox.was_sent(tx, row.game, row.seat, ANSWER, match.stamp(row.seat))
         )
+    if row.kind in (CLOCK, REMINDER):
+        return match.ended is not None or outbox.has_later(tx, row)
     return row.kind == INVITATION and match.ended is not None

@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from pbem.engine.clock import Clock
 from pbem.engine.contract import Module
 from pbem.engine.message import Answer, Refused
 from pbem.engine.outlook import Outlook
@@ -13,6 +14,7 @@ from pbem.engine.table import ReportLine
 from pbem.host.records import Cadence, ChatLine, Link
 
 INVITATION, TURN, ANSWER, ENDED, CONFIRM = "invitation", "turn", "answer", "ended", "confirm"
+REMINDER, CLOCK, HANDOVER, FAREWELL = "reminder", "clock", "handover", "farewell"
 
 
 class Answered(msgspec.Struct, frozen=True):
@@ -53,7 +55,7 @@ class Letter:
 
 @dataclass(frozen=True)
 class Notice(Letter):
-    """An invitation, a turn notice, an answer or an ending, as the game stands at the time of sending."""
+    """An invitation, a turn notice, an answer, news or an ending, as the game stands at the time of sending."""
 
     thread: str = field(repr=False)
     """The Message-ID of the seat's first mail in this game."""
@@ -72,6 +74,20 @@ class Notice(Letter):
     """Only in an answer. If the seat is due, the answer is also its turn notice."""
     in_reply_to: str | None = None
     """The Message-ID of the mail answered, with its angle brackets, in printable ASCII."""
+    news: str = ""
+    """What happened to the clock or to a seat."""
+    clock: Clock | None = None
+    zone: str = "UTC"
+
+
+@dataclass(frozen=True)
+class Farewell(Letter):
+    """To a player who has lost a seat. It holds no token, and nothing of the position."""
+
+    title: str
+    game: str
+    seat: str
+    news: str
 
 
 @dataclass(frozen=True)

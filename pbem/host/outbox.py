@@ -8,8 +8,22 @@ from datetime import datetime, timedelta
 import msgspec
 
 from pbem.host.errors import Unavailable
+from pbem.host.hours import hours_of
 from pbem.host.letters import Contents, Letters, cadence_of
-from pbem.host.notices import ANSWER, CONFIRM, ENDED, TURN, Answered, Confirmation, Letter, Notice
+from pbem.host.notices import (
+    ANSWER,
+    CLOCK,
+    CONFIRM,
+    ENDED,
+    FAREWELL,
+    REMINDER,
+    TURN,
+    Answered,
+    Confirmation,
+    Farewell,
+    Letter,
+    Notice,
+)
 from pbem.host.records import Bounce, MailQueue, MailTrouble
 from pbem.host.settings import Settings
 from pbem.host.shelf import Shelf
@@ -18,8 +32,6 @@ from pbem.store import contacts, games, outbox, site
 from pbem.store.database import Transaction
 from pbem.store.tables import NoticeRow, SeatRow
 
-DIGEST_HOUR = 6
-"""UTC."""
 LEASE = timedelta(minutes=10)
 """Longer than every time-out of one SMTP conversation together."""
 FIRST_PAUSE = timedelta(seconds=5)
@@ -44,11 +56,11 @@ class Outbox:
     letters: Letters
     base_url: Callable[[], str]
 
-    def queue(self, tx: Transaction, game: str, kind: str, seats: Iterable[str]) -> bool:
+    def queue(self, tx: Transaction, game: str, kind: str, seats: Iterable[str], *, news: str = "") -> bool:
         """Owes a mail to each of these seats that has an address. True if any has."""
         addressed = [row for seat in sorted(seats) if (row := games.seat(tx, game, seat)).address]
         for row in addressed:
-            self.add(tx, row, kind)
+            self.add(tx, row, kind, news=news)
         return bool(addressed)
 
     def answer(
@@ -59,13 +71,14 @@ class Outbox:
         row.address = sender
         row.contents = self.letters.keys.encrypt_mail(msgspec.msgpack.encode(Contents(answered, in_reply_to)))
 
-    def add(self, tx: Transaction, seat: SeatRow, kind: str, *, claim: str | None = None) -> NoticeRow:
+    def add(self, tx: Transaction, seat: SeatRow, kind: str, *, claim: str | None = None, news: str = "") -> NoticeRow:
         now = self.clock()
         row = NoticeRow(
             game=seat.game,
             seat=seat.seat,
             generation=seat.generation,
             kind=kind,
+            news=news or None,
             nonce=secrets.token_hex(5),
             claim=claim,
             queued_at=now,
@@ -74,7 +87,7 @@ class Outbox:
         outbox.add(tx, row)
         return row
 
-    def claim(self) -> Notice | Confirmation | None:
+    def claim(self) -> Notice | Confirmation | Farewell | None:
         """The next mail to send, or None. Follow it with `sent` or `failed`; after a crash its lease runs out."""
         while row := self._lease():
             assert row.id is not None
@@ -152,11 +165,18 @@ class Outbox:
                 row.leased_until, row.tries = now + LEASE, row.tries + 1
             return row
 
-    def _written(self, game: str, number: int) -> Notice | Confirmation | None:
+    def _written(self, game: str, number: int) -> Notice | Confirmation | Farewell | None:
         base_url = self.base_url()
         with self.shelf.writing(game) as (tx, live):
             row = outbox.notice(tx, number)
-            write = self.letters.confirmation if row.kind == CONFIRM else self.letters.notice
+            letters = self.letters
+            write = (
+                letters.confirmation
+                if row.kind == CONFIRM
+                else letters.farewell
+                if row.kind == FAREWELL
+                else letters.notice
+            )
             letter = write(tx, row, live, base_url)
             if letter is None:
                 row.state, row.contents = "dropped", None
@@ -175,14 +195,19 @@ class Outbox:
 
 
 def _wanted_now(tx: Transaction, row: NoticeRow, now: datetime) -> bool:
-    """Drops or puts off a mail as its player has chosen. What a player asked for, and an invitation, always go."""
-    cadence = cadence_of(tx, games.seat(tx, row.game, row.seat).address) if row.kind in (TURN, ENDED) else "immediate"
+    """Drops or puts off a mail as its player has chosen. Answers, invitations and news of a seat always go."""
+    if row.kind not in (TURN, ENDED, REMINDER, CLOCK):
+        return True
+    address = games.seat(tx, row.game, row.seat).address
+    cadence, hours = cadence_of(tx, address), hours_of(tx, address)
     if cadence == "none":
         row.state = "dropped"
         return False
-    digest = row.queued_at.replace(hour=DIGEST_HOUR, minute=0, second=0, microsecond=0)
-    digest += timedelta(days=digest <= row.queued_at)
-    if cadence == "daily" and now < digest:
-        row.next_try_at = digest
-        return False
-    return True
+    # What is about the clock cannot wait for the morning: the deadline may come first.
+    daily = cadence == "daily" and row.kind in (TURN, ENDED) and not row.news
+    wanted = max(now, hours.morning_after(row.queued_at)) if daily else now
+    if quiet := hours.quiet_around(wanted):
+        wanted = quiet[1]
+    if wanted > now:
+        row.next_try_at = wanted
+    return wanted <= now

@@ -1,25 +1,27 @@
 """Makes a game's state from its stored events, starting at a snapshot if there is a sound one."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 
-from pbem.audit.bodies import Created, body_of, created_of, entries_of
+from pbem.audit.bodies import Created, body_of, clock_of, created_of, entries_of
 from pbem.audit.dice import Chains
 from pbem.audit.events import NO_HASH, Event, digest, signed_text
 from pbem.audit.keys import is_signed
 from pbem.audit.writer import Writer
 from pbem.engine import registry
+from pbem.engine.clock import Times
 from pbem.engine.contract import Module
 from pbem.engine.errors import ReplayError, SetupError
 from pbem.engine.match import Match
 from pbem.engine.outlook import Outlook, outlook
 from pbem.engine.replay import replay
+from pbem.host.deadlines import times_of
 from pbem.host.errors import BadRequest, DamagedGame, NoSuchGame
 from pbem.host.keyring import Keyring
 from pbem.host.records import BOT
-from pbem.store import games, log
+from pbem.store import clocks, games, log
 from pbem.store.database import Transaction
 
 
@@ -44,12 +46,16 @@ class LiveGame:
     last: Event
     snapshot_seq: int | None = None
     """Where the stored snapshot stands; None if there is no sound one."""
+    times: dict[str, Times] = field(default_factory=dict)
+    """Like `bots`, these change only together with the log."""
 
     def seat(self, typed: str) -> str:
         return seat_in(f"Game {self.id}", self.match.rules.seats, typed)
 
     def outlook(self, seat: str | None) -> Outlook:
-        return outlook(self.match, seat, game=self.id, module=self.module.id, receipt=self.last.receipt)
+        return outlook(
+            self.match, seat, game=self.id, module=self.module.id, receipt=self.last.receipt, times=self.times
+        )
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ class Rebuilder:
 
     def with_whole_report(self, tx: Transaction, game: str) -> LiveGame:
         live = self._as_created(tx, game)
-        live.match = Match(live.match.rules, whole_report=True)
+        live.match = Match(live.match.rules, clock=live.match.clock, whole_report=True)
         return self._caught_up(tx, live)
 
     def events(self, tx: Transaction, game: str, after: Event | None = None) -> list[Event]:
@@ -103,9 +109,10 @@ class Rebuilder:
         seed = self.keys.decrypt_seed(game, row.seed)
         if seed is None:
             raise DamagedGame(f"Game {game} is damaged: the seed of its dice cannot be decrypted.")
-        bots = frozenset(seat.seat for seat in games.seats(tx, game) if seat.holder == BOT)
         writer = Writer(self.keys.signing, Chains(game, seed))
-        return LiveGame(game, module, created, first.receipt, bots, writer, Match(rules), first)
+        return LiveGame(
+            game, module, created, first.receipt, frozenset(), writer, Match(rules, clock=clock_of(created)), first
+        )
 
     def _restore(self, tx: Transaction, live: LiveGame) -> None:
         stored = log.snapshot(tx, live.id)
@@ -113,7 +120,7 @@ class Rebuilder:
             return
         line = log.line(tx, live.id, stored.seq)
         if stored.seal == self.keys.seal(self.build, line, stored.data):
-            live.match = Match.restore(live.match.rules, stored.data)
+            live.match = Match.restore(live.match.rules, stored.data, live.match.clock)
             live.last, live.snapshot_seq = Event.from_line(line), stored.seq
 
     def _caught_up(self, tx: Transaction, live: LiveGame) -> LiveGame:
@@ -125,6 +132,9 @@ class Rebuilder:
                 raise _damaged(live.id, error.seq, "the rules no longer lead to it") from error
             live.last = events[-1]
             live.match.seq = live.last.head.seq
+        live.bots = frozenset(seat.seat for seat in games.seats(tx, live.id) if seat.holder == BOT)
+        if live.match.clock:
+            live.times = times_of(clocks.of_game(tx, live.id))
         return live
 
     def _checked(self, game: str, line: bytes, before: Event | None) -> Event:

@@ -5,17 +5,20 @@ from typing import Literal
 
 import msgspec
 
+from pbem.engine.clock import Clock
 from pbem.engine.contract import Json
 from pbem.engine.entries import Ended
 from pbem.engine.match import Status
 from pbem.engine.message import Answer, Refused
 from pbem.engine.outlook import Due, Outlook
+from pbem.host.hours import Hours
 
 BOT = "bot"
 """In place of an address: the computer plays the seat."""
 HOST = "host"
 """In place of an address: whoever creates the game keeps the seat, and no mail is sent for it."""
 INVITED = "invited"
+BOT_NAME = "Computer"
 
 Via = Literal["web", "mail", "api", "cli", "bot", "clock"]
 Cadence = Literal["immediate", "daily", "none"]
@@ -74,6 +77,7 @@ class GameInfo(msgspec.Struct, frozen=True):
     due: tuple[Due, ...] = ()
     """In the words that a spectator reads."""
     result: Ended | None = None
+    clock: Clock | None = None
     problem: str | None = None
     """What is wrong with a damaged game."""
 
@@ -126,6 +130,7 @@ class Contact(msgspec.Struct, frozen=True):
 
     address: str | None
     cadence: Cadence
+    hours: Hours
     also_from: tuple[str, ...]
     moving_to: str | None
     bounce: Bounce | None

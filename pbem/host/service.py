@@ -10,16 +10,19 @@ from typing import Self
 from pbem.audit.bodies import created_of
 from pbem.audit.export import export
 from pbem.engine import registry
+from pbem.engine.clock import Clock
 from pbem.engine.contract import Module
 from pbem.engine.entries import Entry
 from pbem.engine.errors import RulesBug, SetupError
 from pbem.engine.outlook import Outlook, report_of
 from pbem.engine.table import ReportLine
-from pbem.host import submissions
+from pbem.host import deadlines, submissions
 from pbem.host.build import fingerprint
 from pbem.host.chat import chat_of
+from pbem.host.clocks import Clocks
 from pbem.host.contacts import Contacts
 from pbem.host.errors import BadRequest, DamagedGame, KeyReused, NoSuchGame, StaleStamp, Unavailable, WrongToken
+from pbem.host.handover import successor
 from pbem.host.inbox import Inbox
 from pbem.host.keyring import Keyring, new_token, token_hash
 from pbem.host.letters import Letters
@@ -27,7 +30,7 @@ from pbem.host.notices import INVITATION
 from pbem.host.outbox import Outbox
 from pbem.host.play import Umpire
 from pbem.host.rebuild import Rebuilder, seat_in
-from pbem.host.records import BOT, HOST, INVITED, ChatLine, GameInfo, Link, MailQueue, Reply, Ticket, Via
+from pbem.host.records import BOT, BOT_NAME, HOST, INVITED, ChatLine, GameInfo, Link, MailQueue, Reply, Ticket, Via
 from pbem.host.settings import Settings
 from pbem.host.setup import new_game
 from pbem.host.shelf import Shelf, game_id
@@ -37,7 +40,6 @@ from pbem.store import games, log, site
 from pbem.store.tables import GameRow, SeatRow
 
 SIGN_IN_LIFETIME = timedelta(hours=24)
-BOT_NAME = "Computer"
 
 _USUAL_ADDRESS = "http://127.0.0.1:8000"
 
@@ -77,6 +79,7 @@ class Host:
         self.inbox = Inbox(
             self._storage, self.shelf, self.outbox, self.contacts, self._umpire, clock, lambda: self.on_work()
         )
+        self.clocks = Clocks(self._storage, self._umpire, clock, lambda: self.on_work())
 
     def close(self) -> None:
         self._storage.close()
@@ -175,6 +178,7 @@ class Host:
         options: Mapping[str, object] | None = None,
         public: bool = True,
         data: Path | None = None,
+        clock: Clock | None = None,
     ) -> str:
         """Gives the new game's id. Each seat goes to an e-mail address, to `BOT` or to `HOST`."""
         try:
@@ -182,7 +186,7 @@ class Host:
         except SetupError as error:
             raise BadRequest(str(error)) from None
         now, keys = self.clock(), self._keys
-        live, holders = new_game(found, seats, options or {}, data, keys.signing, now)
+        live, holders = new_game(found, seats, options or {}, data, keys.signing, now, clock)
         game, chains = live.id, live.writer.chains
         entries: list[Entry] = []
         for seat in sorted(live.bots):  # first, so that the last phrase is never the server's
@@ -196,6 +200,7 @@ class Host:
                 games.add(tx, SeatRow(game=game, seat=seat, holder=holder, address=address, token_hash=hashed))
             log.append(tx, game, 0, [live.last.line])
             self.shelf.append(tx, live, entries, now)
+            deadlines.follow(tx, game, live.match, live.bots, now)
             self.outbox.queue(tx, game, INVITATION, holders)
         self.on_work()
         return game
@@ -275,6 +280,17 @@ class Host:
             self.on_work()
         return answer
 
+    def substitute(self, game: str, seat: str, holder: str) -> None:
+        """On the host's word, passes a seat to an e-mail address, to `BOT` or to `HOST`."""
+        try:
+            with self.shelf.writing(game) as (tx, live):
+                row = games.seat(tx, live.id, live.seat(seat))
+                self._umpire.substitute(tx, live, row.seat, successor(live, row, holder, by_host=True), by_host=True)
+        except RulesBug as bug:
+            submissions.log_bug(game, bug)
+            raise BadRequest("The game's rules failed on the substitute, so the seat has not changed hands.") from None
+        self.on_work()
+
     def _seats(self, game: str) -> Sequence[SeatRow]:
         with self._storage.read() as tx:
             rows = games.seats(tx, game_id(game))
@@ -283,7 +299,7 @@ class Host:
         return rows
 
     def _link(self, row: SeatRow, base_url: str) -> Link:
-        token = self._keys.seat_token(row.game, row.seat, row.generation)
+        token = self._keys.seat_token(row.game, row.seat, row.link)
         return Link(token, f"{base_url}/play/{token}")
 
     def _listed(self, game: str | None) -> list[GameInfo]:

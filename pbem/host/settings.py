@@ -18,7 +18,16 @@ from pbem.host.errors import Misconfigured
 
 T = TypeVar("T")
 
-_NAMES = ("database_url", "base_url", "mail_from", "smtp_url", "imap_url", "plus_addressing", "notary_url")
+_NAMES = (
+    "database_url",
+    "base_url",
+    "mail_from",
+    "smtp_url",
+    "imap_url",
+    "plus_addressing",
+    "mail_pictures",
+    "notary_url",
+)
 _SMTP_PORTS = {"smtps": 465, "smtp+starttls": 587, "smtp": 25}
 _IMAP_PORTS = {"imaps": 993, "imap+starttls": 143, "imap": 143}
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
@@ -55,6 +64,8 @@ class Settings:
     imap: Imap | None = None
     plus_addressing: bool = True
     """Whether mail to `name+anything@` reaches the mailbox of `name@`."""
+    mail_pictures: bool = True
+    """Whether mails carry the map as a picture, which is most of the cost of writing one."""
 
     @property
     def maildir(self) -> Path:
@@ -90,6 +101,7 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
         smtp=setting("smtp_url", _smtp),
         imap=setting("imap_url", _imap),
         plus_addressing=setting("plus_addressing", _yes_or_no) is not False,
+        mail_pictures=setting("mail_pictures", _yes_or_no) is not False,
     )
 
 
@@ -125,7 +137,7 @@ def _read(file: Path) -> dict[str, str]:
             close = difflib.get_close_matches(name, _NAMES, n=1)
             advice = f'Did you mean "{close[0]}"?' if close else f"The settings are {', '.join(_NAMES[:-1])}."
             raise Misconfigured(f'{file} has "{key}", which is no setting. {advice}')
-        if name == "plus_addressing" and isinstance(value, bool):
+        if name in ("plus_addressing", "mail_pictures") and isinstance(value, bool):
             value = str(value)
         if not isinstance(value, str):
             raise Misconfigured(f"{key} in {file} must be text in quotes.")

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import msgspec
 
+from pbem.engine.clock import Clock
 from pbem.engine.contract import Json
 from pbem.engine.entries import Ended
 from pbem.engine.match import Status
@@ -25,6 +26,7 @@ class Summary(msgspec.Struct, frozen=True):
     players: dict[str, str | None]
     due: tuple[Due, ...]
     result: Ended | None
+    clock: Clock | None
 
 
 def summary_of(live: LiveGame) -> Summary:
@@ -38,6 +40,7 @@ def summary_of(live: LiveGame) -> Summary:
         players={seat: names.get(seat) for seat in match.rules.seats},
         due=tuple(Due(prompt.seat, prompt.public) for prompt in match.due),
         result=match.ended,
+        clock=match.clock,
     )
 
 
@@ -65,7 +68,9 @@ def game_info(row: GameRow, title: str, seats: Sequence[SeatRow], summary: Summa
     known = (row.id, row.module, title, row.public, row.created_at, held)
     if isinstance(summary, DamagedGame):
         return GameInfo(*known, "damaged", problem=str(summary))
-    return GameInfo(*known, summary.status, summary.options, summary.updated_at, summary.due, summary.result)
+    return GameInfo(
+        *known, summary.status, summary.options, summary.updated_at, summary.due, summary.result, summary.clock
+    )
 
 
 def _seal(rebuilder: Rebuilder, game: str, bot_due: bool, data: bytes) -> bytes:

@@ -6,8 +6,9 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from hashlib import sha256
 
-from pbem.host.notices import Confirmation, Letter, Notice
+from pbem.host.notices import Confirmation, Farewell, Letter, Notice
 from pbem.mail.writing.confirmation import draft_confirmation
+from pbem.mail.writing.farewell import draft_farewell
 from pbem.mail.writing.notice import draft_notice
 from pbem.mail.writing.parts import Draft, Picture
 from pbem.mail.writing.setting import as_html, as_text
@@ -17,9 +18,14 @@ _LONGEST_LINE = 998
 _POLICY = policy.SMTP.clone(max_line_length=_LONGEST_LINE)
 
 
-def compose(letter: Notice | Confirmation, sender: tuple[str, str], *, pictures: bool = True) -> EmailMessage:
+def compose(
+    letter: Notice | Confirmation | Farewell, sender: tuple[str, str], *, pictures: bool = True
+) -> EmailMessage:
     """Drawing the map is nearly all of the cost, and `pictures` turns it off."""
-    draft = draft_notice(letter, pictures=pictures) if isinstance(letter, Notice) else draft_confirmation(letter)
+    if isinstance(letter, Notice):
+        draft = draft_notice(letter, pictures=pictures)
+    else:
+        draft = draft_farewell(letter) if isinstance(letter, Farewell) else draft_confirmation(letter)
     message = EmailMessage(_POLICY)
     message["From"] = Address(display_name=sender[0] or "pbem", addr_spec=sender[1])
     message["To"] = Address(addr_spec=letter.address)

@@ -18,7 +18,8 @@ def send_notices(host: Host, stopping: Callable[[], bool] = lambda: False) -> in
     sent = 0
     while not stopping() and (notice := host.outbox.claim()):
         try:
-            send(compose(notice, host.settings.mail_from), notice.address, host.settings)
+            settings = host.settings
+            send(compose(notice, settings.mail_from, pictures=settings.mail_pictures), notice.address, settings)
         except Exception as error:
             reason = _without_secrets(error, host)
             _log.warning("Mail %s (%s) will be tried again. %s", notice.id, notice.kind, reason)

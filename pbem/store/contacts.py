@@ -9,13 +9,12 @@ from pbem.store.database import Transaction
 from pbem.store.tables import ClaimRow, NoticeRow, PlayerRow, SeatRow
 
 
-def cadence(tx: Transaction, address: str) -> str | None:
-    row = tx.get(PlayerRow, address.lower())
-    return row.cadence if row else None
+def player(tx: Transaction, address: str) -> PlayerRow | None:
+    return tx.get(PlayerRow, address.lower())
 
 
-def put_cadence(tx: Transaction, address: str, cadence: str) -> None:
-    tx.merge(PlayerRow(address=address.lower(), cadence=cadence))
+def player_to_change(tx: Transaction, address: str) -> PlayerRow:
+    return player(tx, address) or tx.merge(PlayerRow(address=address.lower()))
 
 
 def seats_at(tx: Transaction, address: str) -> Sequence[SeatRow]:

@@ -61,6 +61,10 @@ def hurry(tx: Transaction, now: datetime, seat: SeatRow | None = None) -> None:
     tx.exec(paused.where(_of(seat)) if seat else paused)
 
 
+def drop_waiting(tx: Transaction, seat: SeatRow, kind: str) -> None:
+    tx.exec(update(NoticeRow).where(_of(seat), _WAITING, col(NoticeRow.kind) == kind).values(state="dropped"))
+
+
 def counts(tx: Transaction) -> dict[str, int]:
     """How many notices are in each state."""
     return dict(tx.exec(select(NoticeRow.state, func.count()).group_by(NoticeRow.state)).all())

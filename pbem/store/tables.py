@@ -40,13 +40,45 @@ class SeatRow(SQLModel, table=True):
     """`invited`, `bot` or `host`."""
     address: str | None = None
     generation: int = 0
-    """Part of what its token is derived from, so that raising it kills the old links and reply addresses."""
+    """How often it has changed hands. Raising it kills the old reply addresses, claims and unsent mail."""
+    link: int = 0
+    """Part of what its token is derived from, so that raising it kills the old link."""
     token_hash: str = Field(unique=True)
     chat_mailed: int = 0
     """The id of the last chat line that a mail to this seat carried."""
     bounce: str | None = None
     """Why a mail came back, until one is known to have got through."""
     bounced_at: datetime | None = None
+
+
+class ClockRow(SQLModel, table=True):
+    """A seat's times. The log says who is late, away or paused; this says until when."""
+
+    __tablename__ = "clocks"
+
+    game: str = Field(primary_key=True, foreign_key="games.id")
+    seat: str = Field(primary_key=True)
+    hours: int | None = None
+    """For a decision. None where the seat has reminders but no clock."""
+    turn: int | None = None
+    """Which of its hand-offs is being timed; None while it is not due."""
+    started_at: datetime | None = None
+    deadline: datetime | None = None
+    seconds_left: int | None = None
+    """In place of the deadline, during a pause."""
+    overdue: bool = False
+    extra_hours: int = 0
+    holiday_taken: int = 0
+    """With `extra_hours`: how much of the log's total is counted in here already."""
+    holiday_until: datetime | None = None
+    reprieve_until: datetime | None = None
+    """A later deadline that an outage has earned, and that is not logged yet."""
+    reprieves: int = 0
+    remind_at: datetime | None = None
+    reminded: bool = False
+    """Whether a reminder of this deadline may be lying in the outbox."""
+    next_at: datetime | None = Field(default=None, index=True)
+    """When the worker must next look."""
 
 
 class SnapshotRow(SQLModel, table=True):
@@ -101,7 +133,9 @@ class NoticeRow(SQLModel, table=True):
     seat: str
     generation: int
     kind: str
-    """`invitation`, `turn`, `answer`, `ended` or `confirm`."""
+    """`invitation`, `turn`, `answer`, `ended`, `confirm`, `reminder`, `clock`, `handover` or `farewell`."""
+    news: str | None = None
+    """What happened to the clock or to a seat, in words that every player may read."""
     nonce: str
     stamp: str | None = None
     """The decision that it was last written for. Its Message-ID is made from this and the nonce."""
@@ -170,7 +204,13 @@ class PlayerRow(SQLModel, table=True):
 
     address: str = Field(primary_key=True)
     """In lower case."""
-    cadence: str
+    cadence: str = "immediate"
+    zone: str = "UTC"
+    quiet_from: int | None = None
+    quiet_until: int | None = None
+    """Minutes after midnight in their zone."""
+    reminders: int | None = None
+    """None for the usual number."""
 
 
 class SignInRow(SQLModel, table=True):

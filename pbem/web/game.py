@@ -8,7 +8,10 @@ from werkzeug import Response
 
 from pbem.engine.contract import Offer
 from pbem.engine.outlook import Outlook
+from pbem.host.clock_words import clock_lines, terms_text
+from pbem.host.errands import hours_text
 from pbem.host.errors import BadRequest, KeyReused, NoSuchGame, StaleStamp
+from pbem.host.hours import MOST_REMINDERS, Hours, read_quiet, read_reminders, read_zone, zones
 from pbem.host.mail_lines import CADENCE_TOLD
 from pbem.host.records import BOT, GameInfo, Reply
 from pbem.web import visitor
@@ -86,6 +89,8 @@ def submit(game: str) -> Response | tuple[str, int]:
         stale = not isinstance(error, BadRequest)
         feedback = _Feedback(complaint=str(StaleStamp() if stale else error), draft=typed)
         return _show(at, host.outlook(at.info.id, at.seat), feedback), 409 if stale else 422
+    if reply.view.seat is None:
+        return render_template("pages/passed_on.html", info=at.info, seat=at.seat), 200
     if reply.refused and text == typed:
         # A message that was refused whole, such as for its length, names only one of its lines.
         draft = "\n".join((reply.refused.line, *reply.unplayed)) if reply.accepted or reply.skipped else typed
@@ -127,15 +132,34 @@ def mail(game: str) -> Response | tuple[str, int]:
         if request.method == "POST" and "address" in form:
             host.contacts.move(at.info.id, at.seat, form["address"])
             return redirect(at.url("mail"), 303)
-        if request.method == "POST":
+        if request.method == "POST" and "zone" in form:
+            hours = _hours()
+            host.contacts.choose_hours(at.info.id, at.seat, hours)
+            saved = hours_text(hours)
+        elif request.method == "POST":
             cadence = next((each for each in CADENCE_TOLD if each == form.get("cadence")), None) or abort(400)
             host.contacts.choose(at.info.id, at.seat, cadence)
             saved = CADENCE_TOLD[cadence]
     except BadRequest as error:
         complaint = str(error)
     contact = host.contacts.of(at.info.id, at.seat)
-    page = render_template("pages/mail.html", at=at, contact=contact, complaint=complaint, saved=saved)
+    page = render_template(
+        "pages/mail.html",
+        at=at,
+        contact=contact,
+        complaint=complaint,
+        saved=saved,
+        zones=zones().values(),
+        most_reminders=MOST_REMINDERS,
+    )
     return page, 422 if complaint else 200
+
+
+def _hours() -> Hours:
+    form = request.form
+    start, end = form.get("start", "").strip(), form.get("end", "").strip()
+    quiet = read_quiet(start, end) if start or end else None
+    return Hours(read_zone(form["zone"]), quiet, read_reminders(form.get("reminders", "")))
 
 
 def _sit(game: str) -> _Sitting:
@@ -173,6 +197,7 @@ def _show(at: _Sitting, view: Outlook, feedback: _Feedback) -> str:
     host, game = current_host(), at.info.id
     joining = at.seat is not None and view.status == "joining" and view.players[at.seat] is None
     bots = {seat.seat for seat in at.info.seats if seat.holder == BOT}
+    contact = host.contacts.of(game, at.seat) if at.seat else None
     return render_template(
         "pages/join.html" if joining else "pages/game.html",
         at=at,
@@ -183,7 +208,9 @@ def _show(at: _Sitting, view: Outlook, feedback: _Feedback) -> str:
         tabbed=len(view.offers) > _MOST_OFFERS_IN_ONE_LIST,
         last_verb=feedback.accepted[0].split()[0] if feedback.accepted else "",
         chat=host.chat(game) if at.seat else (),
-        contact=host.contacts.of(game, at.seat) if at.seat else None,
+        contact=contact,
+        clock_lines=list(clock_lines(view, contact.hours.zone if contact else "UTC")),
+        terms=terms_text(at.info.clock) if at.info.clock else "",
         link=host.kept_links(game).get(at.seat or "") if visitor.is_host() else None,
         bot_due=any(due.seat in bots for due in view.due),
     )

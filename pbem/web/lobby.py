@@ -1,11 +1,13 @@
-"""The list of games, and the host's form for a new one."""
+"""The list of games, and the host's forms for a new one and for a substitute."""
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from pbem.engine.contract import Module
+from pbem.host.clock_words import TIMEOUTS
 from pbem.host.errors import BadRequest
 from pbem.host.records import BOT, HOST, GameInfo
+from pbem.host.setup import read_clock
 from pbem.web import visitor
 from pbem.web.visitor import current_host
 
@@ -37,8 +39,7 @@ def home() -> str:
 
 @routes.route("/new/<name>", methods=["GET", "POST"])
 def new_game(name: str) -> Response | tuple[str, int]:
-    if not visitor.is_host():
-        abort(403, 'Only the host creates games. To sign in, open the link that "pbem serve" prints when it starts.')
+    _expect_host("creates games")
     module = current_host().modules.get(name) or abort(404)
     complaint = None
     if request.method == "POST":
@@ -46,8 +47,29 @@ def new_game(name: str) -> Response | tuple[str, int]:
             return redirect(url_for("game.page", game=_create(module)), 303)
         except BadRequest as error:
             complaint = str(error)
-    page = render_template("pages/new_game.html", module=module, form=request.form, complaint=complaint)
+    page = render_template(
+        "pages/new_game.html", module=module, form=request.form, complaint=complaint, timeouts=TIMEOUTS
+    )
     return page, 422 if complaint else 200
+
+
+@routes.route("/games/<game>/substitute", methods=["GET", "POST"])
+def substitute(game: str) -> tuple[str, int]:
+    _expect_host("passes on another player's seat")
+    host, form, complaint = current_host(), request.form, None
+    info = host.game(game)
+    if request.method == "POST":
+        try:
+            host.substitute(info.id, form.get("seat", ""), form.get("holder", ""))
+            return render_template("pages/passed_on.html", info=info, seat=form["seat"]), 200
+        except BadRequest as error:
+            complaint = str(error)
+    return render_template("pages/substitute.html", info=info, complaint=complaint), 422 if complaint else 200
+
+
+def _expect_host(does: str) -> None:
+    if not visitor.is_host():
+        abort(403, f'Only the host {does}. To sign in, open the link that "pbem serve" prints when it starts.')
 
 
 def _create(module: Module) -> str:
@@ -59,4 +81,5 @@ def _create(module: Module) -> str:
             raise BadRequest(f"Give the e-mail address of the player whom you invite to the {seat} seat.")
         seats[seat] = holder if holder in (BOT, HOST) else address
     options = {option.key: form[name] for option in module.options if (name := f"option-{option.key}") in form}
-    return current_host().create(module.id, seats, options=options, public=form.get("access") == "public")
+    clock = read_clock(form.get("time", ""), form.get("timeout", ""), form.get("holidays", ""))
+    return current_host().create(module.id, seats, options=options, public=form.get("access") == "public", clock=clock)

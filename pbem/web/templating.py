@@ -7,6 +7,7 @@ from flask import Flask, session
 from markupsafe import Markup
 
 from pbem.engine.blocks import Grid, HexMap, Tracks
+from pbem.host.hours import minute_text
 from pbem.render.hexmap import map_svg
 from pbem.render.text import is_reference, occupied, result_text
 from pbem.web.visitor import is_host
@@ -21,6 +22,7 @@ def install(app: Flask) -> None:
         occupied=occupied,
         result=result_text,
         when=_when,
+        minute=minute_text,
     )
     jinja.tests.update(
         hexmap=lambda block: isinstance(block, HexMap),

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from pbem.engine.blocks import HexMap
 from pbem.engine.outlook import Outlook
-from pbem.host.notices import INVITATION, Answered, Notice
+from pbem.host.clock_words import clock_lines, terms_text
+from pbem.host.notices import CLOCK, HANDOVER, INVITATION, REMINDER, Answered, Notice
 from pbem.mail.writing import position
 from pbem.mail.writing.parts import Draft, Heading, Items, Link, Orders, Part, Verbatim, Words
 from pbem.render.text import is_reference, result_text
@@ -27,7 +28,9 @@ def draft_notice(notice: Notice, *, pictures: bool) -> Draft:
 def _subject(notice: Notice) -> str:
     """The same all through play, since some programs begin a new thread at a new subject."""
     view = notice.outlook
-    if notice.kind == INVITATION or view.status == "joining":
+    if notice.kind in (CLOCK, HANDOVER) and not view.result and not (view.status == "playing" and _is_due(view)):
+        topic = "News of the clock" if notice.kind == CLOCK else "A seat has changed hands"
+    elif notice.kind == INVITATION or view.status == "joining":
         topic = "You are invited to play"
     else:
         topic = "The game is over" if view.result else "Your turn"
@@ -40,7 +43,11 @@ def _lead(notice: Notice) -> str:
     if notice.kind == INVITATION:
         return f"You are invited to play the {notice.seat} seat in a game of {title}."
     if view.result:
-        return f"Your game of {title} is over. {result_text(view.result)}"
+        return f"{notice.news} Your game of {title} is over. {result_text(view.result)}".lstrip()
+    if notice.kind == REMINDER:
+        return f"A reminder: it is still your turn in {title}."
+    if notice.news:
+        return notice.news + " It is your turn." * _is_due(view)
     if not notice.answered:
         return f"It is your turn in {title}."
     count = len(notice.answered.accepted)
@@ -143,7 +150,10 @@ def _asked(notice: Notice) -> Iterator[Part]:
 
 def _deadline(notice: Notice) -> tuple[Part, ...]:
     """What follows the question in every mail that asks one. A game without a clock has nothing to add."""
-    return ()
+    lines = list(clock_lines(notice.outlook, notice.zone))
+    if notice.clock and (notice.kind == HANDOVER or notice.outlook.status == "joining"):
+        lines.append(terms_text(notice.clock))
+    return (Words(" ".join(lines)),) if lines else ()
 
 
 def _chat(notice: Notice) -> Iterator[Part]:
@@ -184,4 +194,12 @@ def _closing(notice: Notice) -> Iterator[Part]:
     else:
         yield Words('At any time you can send "status", "map", "log", "help", or "say" and a message.', "small")
         yield Words(_CADENCES[notice.cadence], "small")
+        if notice.clock:
+            zone = ' For times in your own zone, send "timezone" and its name, such as Europe/London.'
+            yield Words(
+                'To stop the clock, send "holiday" and a number of days, or "pause".' + zone * (notice.zone == "UTC"),
+                "small",
+            )
+        if notice.kind == REMINDER:
+            yield Words('For no more reminders, send "reminders 0".', "small")
     yield Words("Anybody who has this mail can play your seat, so do not forward it.", "small")

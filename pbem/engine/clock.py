@@ -1,0 +1,215 @@
+"""Who is late, away or paused, as the log tells it. The host keeps the time, and logs what its passing does."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+from msgspec.structs import replace
+
+from pbem.engine import platform
+from pbem.engine.contract import UMPIRE
+from pbem.engine.errors import Illegal
+from pbem.engine.orders import Order
+
+MOST_DAYS = 90
+"""For a decision, for a seat's holidays, and for the extensions of one decision."""
+
+VIA_CLOCK = "clock"
+EXPIRED, EXTENDED, RESUMED = "clock expired", "clock extended", "clock resumed"
+"""The clock's own orders. They are in no grammar, so no player can send one."""
+OWN_ORDERS = (EXPIRED, EXTENDED, RESUMED)
+
+Timeout = Literal["wait", "play", "forfeit"]
+
+
+class Clock(msgspec.Struct, frozen=True):
+    """What a game chose at its creation."""
+
+    hours: Annotated[int, Meta(ge=1, le=MOST_DAYS * 24)]
+    """For each hand-off."""
+    timeout: Timeout = "wait"
+    holiday_days: Annotated[int, Meta(ge=0, le=MOST_DAYS)] = 21
+    """For each seat, over the whole game."""
+
+
+class Timer(msgspec.Struct, frozen=True):
+    turn: int = 0
+    """Rises whenever the seat's time starts afresh."""
+    extra_hours: int = 0
+    overdue: bool = False
+    away: bool = False
+    holiday_taken: int = 0
+
+
+class Timing(msgspec.Struct, frozen=True):
+    timers: dict[str, Timer] = {}
+    pause_offers: tuple[str, ...] = ()
+    """Sides."""
+    paused: bool = False
+
+    def of(self, seat: str) -> Timer:
+        return self.timers.get(seat, Timer())
+
+    def changed(self, seat: str, **changes: int) -> "Timing":
+        return replace(self, timers={**self.timers, seat: replace(self.of(seat), **changes)})
+
+    def restarted(self, seat: str) -> "Timing":
+        return self.changed(seat, turn=self.of(seat).turn + 1, extra_hours=0, overdue=False)
+
+    def without_offer(self, side: str) -> "Timing":
+        return replace(self, pause_offers=tuple(each for each in self.pause_offers if each != side))
+
+
+class Ruling(msgspec.Struct, frozen=True):
+    timing: Timing
+    told: str
+    loser: str | None = None
+    """The side that loses on time."""
+
+
+def span_text(hours: int) -> str:
+    count, unit = (hours, "hour") if hours % 24 else (hours // 24, "day")
+    return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Timekeeper:
+    """Rules on the orders about time. It changes nothing itself."""
+
+    clock: Clock
+    timing: Timing
+    sides: Mapping[str, str]
+    due: Collection[str]
+
+    def on_order(self, seat: str, order: Order) -> Ruling:
+        match order:
+            case platform.Pause():
+                return self._pause(self.sides[seat])
+            case platform.Holiday(days):
+                return self._holiday(seat, days)
+            case platform.Extend(days):
+                return self._extend(seat, self.clock.hours if days is None else days * 24)
+            case platform.Claim():
+                return self._claim(seat)
+            case _:
+                return self._resume(seat)
+
+    def on_time(self, seat: str, text: str) -> Ruling:
+        """For one of `OWN_ORDERS`."""
+        timing, timer = self.timing, self.timing.of(seat)
+        if text == RESUMED:
+            if not timer.away:
+                raise Illegal(f"The {seat} player is not on holiday.")
+            return Ruling(timing.changed(seat, away=False), f"The {seat} player's holiday is over.")
+        if seat not in self.due or self.sides[seat] == UMPIRE or timing.paused or timer.away or timer.overdue:
+            raise Illegal(f"The {seat} player's clock is not running.")
+        if text == EXTENDED:
+            return Ruling(timing, f"The server or its mail was down, so the {seat} player has more time.")
+        # Where two sides are due together, the first to be looked at must not lose to one that is as late.
+        alone = all(self.sides[each] == self.sides[seat] for each in self.due)
+        loser = self.sides[seat] if self.clock.timeout == "forfeit" and alone else None
+        return Ruling(timing.changed(seat, overdue=True), f"The {seat} player ran out of time.", loser)
+
+    def open_orders(self, seat: str) -> tuple[str, ...]:
+        """The orders without a number that the seat could give now."""
+        legal = []
+        for order in (platform.Extend(), platform.Claim(), platform.Pause(), platform.Resume()):
+            try:
+                self.on_order(seat, order)
+            except Illegal:
+                continue
+            legal.append(order.syntax.partition(" [")[0])
+        return tuple(legal)
+
+    def _pause(self, side: str) -> Ruling:
+        timing = self.timing
+        if timing.paused:
+            raise Illegal('The clock is paused already. To start it again, send "resume".')
+        if side in timing.pause_offers:
+            raise Illegal('You have asked for a pause already. To withdraw that, send "resume".')
+        offers = (*timing.pause_offers, side)
+        if not set(self.sides.values()) - {UMPIRE} <= set(offers):
+            return Ruling(replace(timing, pause_offers=offers), f"The {side} side asks for a pause.")
+        timers = {seat: replace(timer, overdue=False) for seat, timer in timing.timers.items()}
+        return Ruling(Timing(timers, paused=True), f"The {side} side agrees to the pause, and the clock stops.")
+
+    def _resume(self, seat: str) -> Ruling:
+        timing, side = self.timing, self.sides[seat]
+        if timing.of(seat).away:
+            return Ruling(timing.changed(seat, away=False), f"The {seat} player is back from holiday.")
+        if timing.paused:
+            return Ruling(replace(timing, paused=False), f"The {side} side ends the pause, and the clock runs again.")
+        if side in timing.pause_offers:
+            return Ruling(timing.without_offer(side), f"The {side} side no longer asks for a pause.")
+        raise Illegal("There is nothing to resume: the clock is not paused, and you are not on holiday.")
+
+    def _holiday(self, seat: str, days: int) -> Ruling:
+        timer = self.timing.of(seat)
+        left = self.clock.holiday_days - timer.holiday_taken
+        if timer.overdue:
+            raise Illegal('Your time has run out, so it is too late for a holiday. Play, or ask for a "pause".')
+        if not 1 <= days <= left:
+            raise Illegal(f"A holiday lasts at least a day, and you have {span_text(left * 24)} left in this game.")
+        timing = self.timing.changed(seat, away=True, holiday_taken=timer.holiday_taken + days)
+        return Ruling(timing, f"The {seat} player takes a holiday of {span_text(days * 24)}{' more' * timer.away}.")
+
+    def _awaited(self, seat: str) -> list[str]:
+        return [each for each in self.due if self.sides[each] not in (self.sides[seat], UMPIRE)]
+
+    def _extend(self, seat: str, hours: int) -> Ruling:
+        timing, awaited = self.timing, self._awaited(seat)
+        if not awaited:
+            raise Illegal(
+                'Only a player who is waiting can give more time. You can take a "holiday" or ask to "pause".'
+            )
+        for each in awaited:
+            extra = timing.of(each).extra_hours + hours
+            if not hours or extra > MOST_DAYS * 24:
+                raise Illegal(f"An extension is at least a day, and at most {MOST_DAYS} days in all for one decision.")
+            timing = timing.changed(each, extra_hours=extra, overdue=False)
+        return Ruling(timing, f"The {seat} player gives {' and '.join(awaited)} {span_text(hours)} more.")
+
+    def _claim(self, seat: str) -> Ruling:
+        if seat in self.due or self.sides[seat] == UMPIRE:
+            raise Illegal("Only a player who is waiting can claim the game.")
+        for late in self._awaited(seat):
+            if self.timing.of(late).overdue:
+                return Ruling(self.timing, f"The {self.sides[seat]} side claims the game on time.", self.sides[late])
+        raise Illegal("Nobody's time has run out, so there is nothing to claim.")
+
+
+class Times(msgspec.Struct, frozen=True):
+    """The host's word on a seat, as UTC in the form of an event's time."""
+
+    deadline: str | None = None
+    holiday_until: str | None = None
+
+
+class SeatClock(msgspec.Struct, frozen=True):
+    deadline: str | None
+    """Null unless the seat is due and the clock is not paused."""
+    overdue: bool
+    holiday_until: str | None
+    holiday_days_left: int
+
+
+class ClockView(msgspec.Struct, frozen=True):
+    hours: int
+    timeout: Timeout
+    paused: bool
+    pause_offers: tuple[str, ...]
+    seats: dict[str, SeatClock]
+    orders: tuple[str, ...]
+    """Those of `extend`, `claim win`, `pause` and `resume` that the viewer could send now."""
+
+
+def clock_view(keeper: Timekeeper, seat: str | None, times: Mapping[str, Times]) -> ClockView:
+    clock, timing, seats = keeper.clock, keeper.timing, {}
+    for each in keeper.sides:
+        timer, told = timing.of(each), times.get(each, Times())
+        left = clock.holiday_days - timer.holiday_taken
+        seats[each] = SeatClock(told.deadline, timer.overdue, told.holiday_until, left)
+    orders = keeper.open_orders(seat) if seat else ()
+    return ClockView(clock.hours, clock.timeout, timing.paused, timing.pause_offers, seats, orders)

@@ -1,0 +1,59 @@
+"""A game's clock in sentences, for pages, mail and the shell. Times are absolute, since mail is read late."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from pbem.engine.clock import Clock, Timeout, span_text
+from pbem.engine.outlook import Outlook
+
+TIMEOUTS: dict[Timeout, str] = {
+    "wait": "The waiting player may give more time, or claim the game",
+    "play": "The server plays the game's default order if it has one; otherwise the waiting player decides",
+    "forfeit": "The late player loses at once",
+}
+
+
+def moment_text(written: str, zone: str) -> str:
+    """`Thu 6 Aug 2026, 01:30 America/New_York (Thu 6 Aug, 05:30 UTC)`"""
+    utc = datetime.fromisoformat(written).astimezone(UTC)
+    local = utc.astimezone(ZoneInfo(zone))
+    text = f"{local:%a} {local.day} {local:%b %Y, %H:%M} {zone}"
+    return text if zone == "UTC" else f"{text} ({utc:%a} {utc.day} {utc:%b, %H:%M} UTC)"
+
+
+def terms_text(clock: Clock) -> str:
+    rule = TIMEOUTS[clock.timeout]
+    holidays = f"{span_text(clock.holiday_days * 24)} of holiday" if clock.holiday_days else "no holidays"
+    return (
+        f"You have {span_text(clock.hours)} each time the game comes to you, and {holidays} in the whole game. "
+        f"If time runs out, {rule[0].lower()}{rule[1:]}."
+    )
+
+
+def clock_lines(view: Outlook, zone: str = "UTC") -> Iterator[str]:
+    """How the clock stands, with the viewer's own deadline first."""
+    if not (clock := view.clock):
+        return
+    for seat, its in sorted(clock.seats.items(), key=lambda item: item[0] != view.seat):
+        whose = "Your" if seat == view.seat else f"The {seat} player's"
+        when = moment_text(its.deadline, zone) if its.deadline else ""
+        if its.overdue:
+            yield f"{whose} time ran out{when and ' on '}{when}."
+            if seat == view.seat:
+                yield "You can still play, unless the other side claims the game first."
+        elif when:
+            yield f"{whose} deadline is {when}."
+            if seat == view.seat and clock.timeout == "forfeit":
+                yield "If you miss it, you lose the game."
+        if its.holiday_until:
+            yield f"{whose} holiday lasts until {moment_text(its.holiday_until, zone)}."
+    if "claim win" in clock.orders:
+        yield 'You may wait, give more time by sending "extend", or end the game by sending "claim win".'
+    if clock.paused:
+        yield 'The clock is paused. Any player can start it again by sending "resume".'
+    for side in clock.pause_offers:
+        if side == view.side:
+            yield "You have asked for a pause. The clock runs until it is agreed."
+        else:
+            yield f"The {side} side asks for a pause." + ' To agree, send "pause".' * ("pause" in clock.orders)

@@ -1,0 +1,138 @@
+"""Does what the passing of time calls for. Each thing is looked at again under the game's lock, so it is done once."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pbem.engine.clock import EXPIRED, EXTENDED, RESUMED
+from pbem.engine.entries import Entry
+from pbem.engine.errors import Refusal, RulesBug
+from pbem.engine.message import MAX_LINES
+from pbem.host import deadlines
+from pbem.host.errors import Unavailable
+from pbem.host.hours import hours_of
+from pbem.host.notices import REMINDER
+from pbem.host.play import Standing, Umpire
+from pbem.host.rebuild import LiveGame
+from pbem.host.storage import Storage
+from pbem.store import clocks, games, outbox, site
+from pbem.store.database import Transaction
+from pbem.store.tables import ClockRow, SeatRow
+
+OUTAGE = timedelta(minutes=10)
+"""If the clocks were not looked at for longer than this, the server was down."""
+LEAST_REPRIEVE = timedelta(hours=1)
+MAIL_REPRIEVE = timedelta(days=1)
+MOST_REPRIEVES = 3
+"""For one decision. Otherwise a worker that runs once a day, or a dead address, would keep a clock from running out."""
+
+_LAST_RUN = "clocks"
+_RETRY = timedelta(minutes=5)
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Clocks:
+    storage: Storage
+    umpire: Umpire
+    clock: Callable[[], datetime]
+    wake: Callable[[], None]
+
+    def tick(self, stopping: Callable[[], bool] = lambda: False) -> None:
+        """Logs the deadlines and holidays that have ended, and queues the reminders that are due."""
+        with self.storage.write() as tx:
+            now = self.clock()
+            _note_outage(tx, now)
+            waiting = clocks.games_to_look_at(tx, now)
+        for game in waiting:
+            if not stopping():
+                self._look_at(game, now)
+        if waiting:
+            self.wake()
+
+    def mend(self) -> None:
+        """A game whose stored times were lost starts them afresh."""
+        with self.storage.read() as tx:
+            lost = clocks.games_without(tx)
+        for game in lost:
+            self._look_at(game, self.clock())
+
+    def _look_at(self, game: str, now: datetime) -> None:
+        """`now` is when the server was last known to be up, however long this has been held up since."""
+        try:
+            with self.umpire.shelf.writing(game) as (tx, live):
+                live.times = deadlines.follow(tx, live.id, live.match, live.bots, now)
+                for row in clocks.of_game(tx, game).values():
+                    self._attend(tx, live, row, now)
+        except Unavailable:
+            raise
+        except Exception:  # one damaged game must not stop the others' clocks
+            _log.exception("Game %s: its clock cannot be kept, and waits to be tried again.", game)
+            with self.storage.write() as tx:
+                clocks.put_off(tx, game, now + _RETRY)
+
+    def _attend(self, tx: Transaction, live: LiveGame, row: ClockRow, now: datetime) -> None:
+        seat = games.seat(tx, row.game, row.seat)
+        hours = hours_of(tx, seat.address)
+        if row.holiday_until and row.holiday_until <= now:
+            self._log(tx, live, row.seat, RESUMED)
+        late = row.deadline is not None and row.deadline <= now and not row.overdue
+        if late and row.hours and not row.reprieve_until and row.reprieves < MOST_REPRIEVES and _cut_off(tx, seat):
+            row.reprieve_until = now + min(MAIL_REPRIEVE, timedelta(hours=row.hours))
+        if until := row.reprieve_until:
+            row.reprieve_until, row.reprieves = None, row.reprieves + 1
+            deadlines.set_deadline(row, until, hours)
+            deadlines.plan_reminder(row, hours, now)
+            self._log(tx, live, row.seat, EXTENDED)
+        elif late:
+            self._log(tx, live, row.seat, EXPIRED)
+        elif row.remind_at and row.remind_at <= now:
+            self.umpire.outbox.queue(tx, row.game, REMINDER, [row.seat])
+            row.reminded = True
+            deadlines.plan_reminder(row, hours, now)
+
+    def _log(self, tx: Transaction, live: LiveGame, seat: str, text: str) -> None:
+        before = Standing.of(live)
+        entries = live.match.keep_time(seat, text, live.writer.chains)
+        if text == EXPIRED:
+            entries += _timeout_orders(live, seat)
+        self.umpire.record(tx, live, entries, before)
+
+
+def _timeout_orders(live: LiveGame, seat: str) -> list[Entry]:
+    """As many as it takes to pass the turn. If the module's order fails, the waiting player decides instead."""
+    entries: list[Entry] = []
+    for _ in range(MAX_LINES):
+        if not (text := live.match.timeout_order(seat)):
+            break
+        try:
+            entries += live.match.keep_time(seat, text, live.writer.chains)
+        except (Refusal, RulesBug):
+            _log.exception("Game %s: the module's order for a time-out could not be played.", live.id)
+            break
+    return entries
+
+
+def _cut_off(tx: Transaction, seat: SeatRow) -> bool:
+    """Whether our own mail is failing, to this player or from all of them."""
+    return bool(seat.address and (site.fact(tx, "incoming") or outbox.last_try_failed(tx, seat)))
+
+
+def _note_outage(tx: Transaction, now: datetime) -> None:
+    """Whoever is due is owed at least as long as the server was down, up to the time for a decision.
+
+    That is stored with the sign of life, so neither a second worker nor a crash can pass over it.
+    """
+    stored = site.fact(tx, _LAST_RUN)
+    last = datetime.fromisoformat(stored) if stored else None
+    site.put_fact(tx, _LAST_RUN, now.isoformat())
+    if last and now - last <= OUTAGE:
+        return
+    for row in clocks.running(tx):
+        assert row.deadline and row.hours and row.started_at
+        down = now - max(filter(None, (last, row.started_at, row.holiday_until)))
+        owed = now + min(max(down, LEAST_REPRIEVE), timedelta(hours=row.hours))
+        if down > OUTAGE and row.deadline < owed and row.reprieves < MOST_REPRIEVES:
+            row.reprieve_until, row.next_at = owed, now

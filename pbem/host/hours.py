@@ -1,0 +1,109 @@
+"""A player's own day: their time zone, their quiet hours, and how often they are reminded."""
+
+import difflib
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from pbem.host.errors import BadRequest
+from pbem.store import contacts
+from pbem.store.database import Transaction
+
+MORNING = 6 * 60
+"""When daily mail goes. Like quiet hours, it is in minutes after the player's own midnight."""
+LONGEST_QUIET_HOURS = 12
+USUAL_REMINDERS, MOST_REMINDERS = 2, 5
+
+_DAY = 24 * 60
+
+
+@dataclass(frozen=True)
+class Hours:
+    zone: str = "UTC"
+    quiet: tuple[int, int] | None = None
+    reminders: int = USUAL_REMINDERS
+
+    def quiet_around(self, moment: datetime) -> tuple[datetime, datetime] | None:
+        """The start and the end of the quiet hours that hold this moment, if any do."""
+        if self.quiet:
+            first, last = self.quiet
+            today = moment.astimezone(ZoneInfo(self.zone)).date()
+            for day in (today - timedelta(days=1), today):
+                start, end = self._at(day, first), self._at(day + timedelta(days=last < first), last)
+                if start <= moment < end:
+                    return start, end
+        return None
+
+    def morning_after(self, moment: datetime) -> datetime:
+        today = moment.astimezone(ZoneInfo(self.zone)).date()
+        morning = self._at(today, MORNING)
+        return morning if morning > moment else self._at(today + timedelta(days=1), MORNING)
+
+    def _at(self, day: date, minute: int) -> datetime:
+        """In UTC, since Python compares two times of one zone by the wall clock, which repeats an hour in autumn."""
+        return datetime.combine(day, time(*divmod(minute, 60)), ZoneInfo(self.zone)).astimezone(UTC)
+
+
+def hours_of(tx: Transaction, address: str | None) -> Hours:
+    row = contacts.player(tx, address) if address else None
+    if row is None:
+        return Hours()
+    quiet = None if row.quiet_from is None or row.quiet_until is None else (row.quiet_from, row.quiet_until)
+    return Hours(row.zone, quiet, USUAL_REMINDERS if row.reminders is None else row.reminders)
+
+
+def put_hours(tx: Transaction, address: str, hours: Hours) -> None:
+    row = contacts.player_to_change(tx, address)
+    row.zone, row.reminders = hours.zone, hours.reminders
+    row.quiet_from, row.quiet_until = hours.quiet or (None, None)
+
+
+@cache
+def zones() -> dict[str, str]:
+    """Each IANA name, by its lower case. Some systems add `localtime`, which is the server's own."""
+    return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
+
+
+def read_zone(typed: str) -> str:
+    """A whole name such as `europe/rome`, or its city alone."""
+    word = "_".join(typed.lower().split())
+    by_city = {key.rpartition("/")[2]: name for key, name in reversed(zones().items())}
+    known = by_city | zones()
+    # In the database, "GMT+2" is two hours behind Greenwich, which is never what a person means.
+    if word in zones() or (word in known and not re.search(r"\d", word)):
+        return known[word]
+    close = [] if re.search(r"\d", word) else difflib.get_close_matches(word[:60], known, n=1)
+    advice = f'Did you mean "{known[close[0]]}"?' if close else "Give one such as Europe/London or America/New_York."
+    raise BadRequest(f'There is no time zone "{typed[:60]}". {advice}')
+
+
+def read_quiet(start: str, end: str) -> tuple[int, int]:
+    quiet = _minute(start), _minute(end)
+    if not 0 < (quiet[1] - quiet[0]) % _DAY <= LONGEST_QUIET_HOURS * 60:
+        raise BadRequest(
+            f"Quiet hours from {minute_text(quiet[0])} to {minute_text(quiet[1])} will not do: "
+            f"they must end after they begin, and within {LONGEST_QUIET_HOURS} hours."
+        )
+    return quiet
+
+
+def read_reminders(typed: str) -> int:
+    if typed.strip() not in map(str, range(MOST_REMINDERS + 1)):
+        raise BadRequest(f"You can have from 0 to {MOST_REMINDERS} reminders of a decision.")
+    return int(typed)
+
+
+def minute_text(minute: int) -> str:
+    return f"{minute // 60:02}:{minute % 60:02}"
+
+
+def _minute(typed: str) -> int:
+    if found := re.fullmatch(r"([0-9]{1,2})(?:[:.]([0-5][0-9]))? ?(am|pm)?", typed.strip().lower()):
+        hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
+        if half and 1 <= hour <= 12:
+            return (hour % 12 + 12 * (half == "pm")) * 60 + minute
+        if not half and hour * 60 + minute <= _DAY:
+            return (hour * 60 + minute) % _DAY
+    raise BadRequest(f'"{typed[:20]}" is not a time of day. Write one such as 22, 22:30 or 10pm.')

@@ -1,0 +1,15 @@
+"""The last mail to a player whose seat has passed to somebody else."""
+
+from pbem.host.notices import Farewell
+from pbem.mail.writing.parts import Draft, Words
+
+
+def draft_farewell(letter: Farewell) -> Draft:
+    return Draft(
+        f"[{letter.title} {letter.game}] Your seat has passed on ({letter.seat})",
+        letter.news,
+        (
+            Words("Your link to the game no longer works, and replies to its mails are no longer read."),
+            Words("The other players have been told. If this is a mistake, ask the host to pass the seat back."),
+        ),
+    )
