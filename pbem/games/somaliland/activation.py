@@ -10,6 +10,7 @@ from pbem.games.somaliland import (
     attackers,
     columns,
     command,
+    fog,
     natives,
     orders,
     reinforcements,
@@ -120,14 +121,17 @@ def pass_turn(g: Game, side: Side, order: orders.Pass) -> None:
 def from_admin(g: Game, order: orders.Activate | orders.Pass) -> Sequence[Order]:
     """What `activate` or `pass` stands for while Italy's phase A is open. One that will fail is refused now."""
     admin.expect_finished(g, ITALIAN)
+    g = fog.knowledge(g, ITALIAN)
     passerone, able = columns.coastal_hq(g), eligible(g)
     hq = find_hq(g, ITALIAN, order.hq) if isinstance(order, orders.Activate) else None
     if passerone and hq is not passerone:
         raise Illegal("This turn's first activation must be the coastal column's: activate passerone (rule 6.4.2).")
-    if g.components.weak_raiders and g.tracks.sp and not passerone:
-        return (orders.Done(), order)  # Supply then depends on what enemy stacks hide, so nothing is foretold.
     if hq is None and able:
         raise Illegal("Italy cannot pass before the turn's first activation (rule 4.3).")
+    # With weak raiders, a stack that seems to cut a line may hide nothing but natives.
+    doubtful = g.components.weak_raiders and any(not bar_to_hq(g, h, oos=False) and h not in able for h in hqs(g))
+    if doubtful and not passerone and (hq not in able or len(able) == 1):
+        raise Illegal('Which HQs have supply is not yet certain (rule 8.1). Send "done", and it will be checked.')
     if hq and not passerone and hq not in able:
         reason = bar_to_hq(g, hq, oos=False)
         raise Illegal(

@@ -63,6 +63,21 @@ def find_repeated(g: Game, side: Side, names: Sequence[str]) -> list[Piece]:
     return picks
 
 
+def own_ids(g: Game, side: Side, names: Iterable[str]) -> list[str]:
+    """For orders given in advance, which may name units that are not in play yet."""
+    vocabulary = g.components.vocabulary
+    ids = []
+    for name in names:
+        exact, brigade = vocabulary.counter(name), vocabulary.brigades.get(key(name))
+        counters = [
+            c for c in g.components.counters.values() if c.side is side and (c is exact or c.brigade == brigade)
+        ]
+        ids += [c.id for c in counters] or [
+            piece.id for piece in find(g, side, [vocabulary.unit(name.lower()) or name])
+        ]
+    return ids
+
+
 def together(pieces: Sequence[Piece], rule: str) -> Place:
     """The one place where they all stand."""
     expect_on_map(pieces)
@@ -95,7 +110,8 @@ def _group(g: Game, own: list[Piece], name: str) -> list[Piece] | None:
         return None
     members = [piece for piece in members if not at or piece.place == place]
     if not members:
-        raise Illegal(f"You have {f'no battalion of {brigade}' if brigade else 'nothing'} in {place or 'play'}.")
+        what = f"no battalion of {brigade}" if brigade else "nothing"
+        raise Illegal(f'You have {what} in {place or "play"}. Send "units" for the list.')
     return by_rank(members)
 
 

@@ -84,7 +84,7 @@ def scout(g: Game, side: Side, pieces: Sequence[Piece]) -> None:
                 earlier = g.forces[side].sightings.get(place)
                 sighting = fog.sight(g, side, place, f"scouts ({piece.name})")
                 if earlier is None or earlier.seen != sighting.seen:
-                    g.tell(f"{piece.name} reports from {place}: {sighting.seen}.", place, to=side)
+                    g.tell(f"{piece.name} reports on {place}: {sighting.seen}.", place, to=side)
 
 
 def _within_sight(g: Game, piece: Piece, place: Place) -> bool:

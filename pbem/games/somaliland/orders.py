@@ -27,7 +27,7 @@ Topic = Annotated[str, TOPIC]
 
 
 class SetupDefault(Order, frozen=True):
-    """Put all your pieces in the suggested places. You can still move them with place."""
+    """Put the pieces that you have not placed in the suggested places. If all are placed, start afresh."""
 
     syntax = "setup default"
 

@@ -6,9 +6,10 @@ from typing import Any
 from pbem.engine.errors import Illegal, Refusal
 from pbem.engine.forms import write
 from pbem.engine.orders import Order
-from pbem.games.somaliland import orders
+from pbem.games.somaliland import air, orders
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
 from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.names import own_ids
 
 Handler = Callable[[Game, Side, Any], None]
 
@@ -29,10 +30,26 @@ def add(g: Game, side: Side, order: orders.Next) -> None:
         raise Illegal(f"Only orders of phases A and C can be queued (rule 3.1): {', '.join(verbs)}.")
     if len(queue) >= _LIMIT:
         raise Illegal(f'You have {_LIMIT} orders queued already. "next clear" drops them.')
+    _expect_sense(g, side, order.order)
     g.accept()
     queue.append(write(order.order))
     when = "move of unsupplied pieces" if isinstance(order.order, _MOVES) else "step that takes it"
     g.tell(f'Queued for the next {when}: "{queue[-1]}".', to=side)
+
+
+def _expect_sense(g: Game, side: Side, order: Order) -> None:
+    """A slip is cheap now, and costs a turn if it shows only when the step comes."""
+    match order:
+        case orders.Split():
+            own_ids(g, side, [order.unit])
+        case orders.Move() | orders.MoveTo() | orders.Embark() | orders.PlaceUnits():
+            own_ids(g, side, (name for name in order.units if "@" not in name))
+        case orders.AssignColumn():
+            own_ids(g, side, [order.lost, order.hq])
+        case orders.BuyAir():
+            air.expect_reasonable(order.n, "air points", "10.1.3")
+        case orders.Repair() | orders.BuySp() if order.dice is not None:
+            air.expect_reasonable(order.dice, "dice", "3.1")
 
 
 def clear(g: Game, side: Side, order: orders.NextClear) -> None:

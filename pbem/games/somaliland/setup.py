@@ -180,15 +180,20 @@ def assign(g: Game, side: Side, order: orders.Assign) -> None:
 
 
 def use_default(g: Game, side: Side, order: orders.SetupDefault) -> None:
+    """Places what is still off the map. With everything placed, starts afresh."""
     g.accept()
-    movable = [piece for piece in g.forces[side].pieces() if not line_of(g, piece).at]
+    force = g.forces[side]
+    everything = [piece for piece in force.pieces() if not line_of(g, piece).at]
+    movable = list(force.waiting) or everything
     for piece in movable:
         _put(g, piece, "")
     order_of_lines = [unit for line in g.components.setups[side] for unit in line.units]
     for piece in sorted(movable, key=lambda piece: order_of_lines.index(piece.id)):
-        if where := next(places_for(g, piece), None):
+        line = line_of(g, piece)
+        taken = [other.place for other in force.land() if line.one_each and other.id in line.units]
+        if where := next((place for place in places_for(g, piece) if place not in taken), None):
             _station(g, piece, where)
-    g.tell("Your pieces are in the suggested places.", to=side)
+    g.tell(f"Your {'' if len(movable) == len(everything) else 'other '}pieces are in the suggested places.", to=side)
 
 
 def places_for(g: Game, piece: Piece) -> Iterator[Place]:
@@ -223,7 +228,7 @@ def prompt(g: Game, side: Side) -> str:
 
 def done(g: Game, side: Side, order: orders.Done) -> None:
     if waiting := by_rank(g.forces[side].waiting):
-        raise Illegal(f'Still to be placed: {named(waiting)} (rule 16). "setup default" places everything.')
+        raise Illegal(f'Still to be placed: {named(waiting)} (rule 16). "setup default" places the rest.')
     for piece in by_rank(g.forces[side].pieces()):
         if reason := fault(g, piece, piece.place, settled=True):
             raise Illegal(reason)
@@ -239,5 +244,6 @@ def _finish(g: Game, side: Side) -> None:
     stacks.restack_all(g, side)
     g.tracks.entries |= {piece.column: piece.place for piece in by_rank(force.land()) if piece.is_hq}
     g.tell(f"{side.nation} has set up.")
+    g.table.reveal()
     for where in sorted(force.stacks) if side is ITALIAN else ():
         control.approach_forts(g, g.at(where, side), where)

@@ -9,7 +9,7 @@ from pbem.games.somaliland import orders
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
 from pbem.games.somaliland.game import Game
-from pbem.games.somaliland.names import find
+from pbem.games.somaliland.names import own_ids
 from pbem.games.somaliland.state import Piece
 from pbem.games.somaliland.wording import listed
 
@@ -184,21 +184,8 @@ def _scopes(g: Game, side: Side, order: orders.Set | orders.Unset, topic: Topic)
     if (order.place or order.unit) and not topic.local:
         raise Malformed(f'"{order.topic}" concerns the whole side, so it takes no "at" or "for".')
     if order.unit:
-        return [f"for {unit}" for unit in _ids(g, side, [order.unit])]
+        return [f"for {unit}" for unit in own_ids(g, side, [order.unit])]
     return [f"at {order.place}" if order.place else ""]
-
-
-def _ids(g: Game, side: Side, names: Iterable[str]) -> list[str]:
-    """Units that have yet to arrive can be given standing orders too."""
-    vocabulary = g.components.vocabulary
-    ids = []
-    for name in names:
-        counter = vocabulary.counter(name)
-        if counter and counter.side is side:
-            ids.append(counter.id)
-        else:
-            ids += [piece.id for piece in find(g, side, [vocabulary.unit(name.lower()) or name])]
-    return ids
 
 
 def _words(g: Game, side: Side, name: str, topic: Topic, typed: tuple[str, ...]) -> tuple[str, ...]:
@@ -215,5 +202,5 @@ def _words(g: Game, side: Side, name: str, topic: Topic, typed: tuple[str, ...])
         case (Takes.HEX, [_]) | (Takes.HEXES, [_, *_]) if all(places):
             return (value, *places)
         case Takes.UNITS, [_, *_]:
-            return (value, *_ids(g, side, rest))
+            return (value, *own_ids(g, side, rest))
     raise Malformed(f'"{" ".join(typed)[:60]}" is not a value of "{name}". Choose from: {topic.choices}.')

@@ -32,7 +32,9 @@ class Vocabulary:
                     self._places.setdefault(key(word), named.hex)
         names = dict.fromkeys((orders.UNIT, orders.UNITS, orders.HQ, orders.BRIGADE), self.unit)
         places = dict.fromkeys((orders.PLACE, orders.PLACES), self.place)
-        self.grammar = Grammar(orders.ORDERS, {**names, **places, orders.TARGET: self._target})
+        self.grammar = Grammar(
+            orders.ORDERS, {**names, **places, orders.TARGET: self._target, orders.VALUE: self._value}
+        )
 
     def counter(self, name: str) -> Counter | None:
         """The counter with exactly this id or alias."""
@@ -59,9 +61,13 @@ class Vocabulary:
             return None  # "XV II-1" is two names, although it spells XVII-1.
         if name in self.counters:
             return self.counters[name].spelling
-        if " " in word or not name or word.isdigit() or name in self._places:
+        if " " in word or not name or word.isdigit() or name in self._places or name == "to":
             return None
         return self.brigades.get(name) or (word if len(word) <= 40 else None)
+
+    def _value(self, word: str) -> str | None:
+        """Any one word, or the two that name a place."""
+        return self.place(word) if " " in word else word
 
     def _target(self, word: str) -> str | None:
         if word in (orders.PORT, orders.AIRFIELDS):

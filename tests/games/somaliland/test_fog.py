@@ -22,7 +22,7 @@ VIEWERS = ("italian", "british", "italian", None)
 
 _NAMES_ANYBODY = re.compile(
     r"^(Italian|British) in |^(Italy|Britain) attacks |^Combat at |^The defenders| takes \d CH| advances into "  # R48
-    r"| tests \(| reports from |^Reconnaissance | fires? on the attackers | bombards? "  # R47, R50, R51, R65
+    r"| tests \(| reports on |^Reconnaissance | fires? on the attackers | bombards? "  # R47, R50, R51, R65
     r"| (is|are) (eliminated|overrun|lost|abandoned|out of the game|taken prisoner)| embarks? at | arrives? in "  # R46
 )
 

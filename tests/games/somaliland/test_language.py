@@ -1,9 +1,12 @@
 """The order language, on the game's own names."""
 
+from pathlib import Path
+
 import pytest
 
 from pbem.engine.errors import Malformed
 from pbem.engine.forms import write
+from pbem.engine.message import play_message
 from tests.games.somaliland.fixtures import bn, brigade, gun, hq, tank
 from tests.games.somaliland.table import position, scenario
 
@@ -161,3 +164,17 @@ def test_questions_change_nothing_and_can_be_asked_out_of_turn():
         "british", "status\nmap\nlook 1008\nunits\nodds 1008 with D\nstanding\nlog\nhelp\nsay Hello, #1"
     )
     assert (outcome.entries, len(outcome.answers), outcome.said) == ([], 8, ["Hello, #1"])
+
+
+def test_an_unknown_destination_is_named():
+    scenario().refused("british", "move 1NR to Berbeera", None, saying='but found "berbeera"')
+
+
+@pytest.mark.parametrize("die", range(1, 7))
+def test_the_readmes_orders_play_as_the_first_of_a_game(die):
+    example = (Path(__file__).parents[3] / "README.md").read_text("utf-8").split("```text\n")[1].split("```")[0]
+    game = scenario()
+    game.play("british", "setup default\ndone")
+    outcome = play_message(game.match, "italian", example, via="cli", dice=lambda draw: [die] * draw.count)
+    assert outcome.refused is None
+    assert game.due == "british"

@@ -112,3 +112,20 @@ def test_r136_every_unit_starts_with_an_hq_and_brigades_stay_whole():
         game.refused("italian", line)
     for name in ("HVY1", "passerone"):
         game.refused("italian", f"place {name} agin", None)
+
+
+def test_the_default_keeps_what_the_player_has_placed_and_otherwise_starts_afresh():
+    game = scenario()
+    game.play("british", "place 1NR 1106\nplace SCC-A 0312\nsetup default")
+    assert (game.where("1NR"), game.where("SCC-A")) == ("1106", "0312")
+    assert {game.where(f"SCC-{letter}") for letter in "ABCD"} == {"0312", "1109", "1208", "2112"}
+    game.play("british", "setup default")
+    assert game.where("1NR") == "1007"
+
+
+def test_a_set_up_cannot_be_taken_back_once_the_enemy_has_seen_it():
+    game = scenario("free", dice=[1, 1, 1])
+    game.play("british", "setup default\ndone")
+    game.play("italian", "place bertello 0114\nsetup default\ndone")
+    assert len({game.where(name) for name in ("BERTELLO", "DESIMONE", "BERTOLDI")}) == 3
+    game.refused("italian", "undo", None, saying="nothing to undo")

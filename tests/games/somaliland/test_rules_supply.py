@@ -177,6 +177,6 @@ def test_activating_an_hq_that_is_about_to_lose_supply_says_why_and_leaves_phase
 
 
 def test_with_weak_raiders_phase_a_does_not_foretell_what_lies_under_a_native():
-    outcome = _cut_road("weak", [coy("C")]).send("italian", "activate desimone")
-    assert outcome.accepted == ["done"]
-    assert "out of supply" in outcome.refused.reason
+    reasons = {_cut_road("weak", [under]).refused("italian", "activate desimone") for under in (coy("C"), native("M"))}
+    assert reasons == {'Which HQs have supply is not yet certain (rule 8.1). Send "done", and it will be checked.'}
+    _cut_road("weak", [coy("C")]).refused("italian", "pass", "4.3")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.games.somaliland.fixtures import bn, coy, fort, gun, hq, native, ship
-from tests.games.somaliland.table import position
+from tests.games.somaliland.table import position, scenario
 
 
 def fight(orders, british, italian=None, dice=(3,), attackers=(("A", 12),), **more):
@@ -402,3 +402,16 @@ def test_a_substitute_inherits_no_standing_or_queued_order():
     game = position(british={"0505": [bn("D")]}, orders={"british": "set defend hold\nnext buy air"})
     game.match.join("british", "Substitute", "ignored", lambda draw: [])
     assert (game.force("british").standing, game.force("british").queued) == ({}, [])
+
+
+def test_a_standing_order_takes_two_word_places_and_brigades_not_yet_set_up():
+    game = scenario()
+    game.play("italian", "set path via Tug Argan 1106\nset defend hold for XIII")
+    given = game.force("italian").standing
+    assert given["path"] == ("via", "1007", "1106")
+    assert [name for name in given if name.startswith("defend")] == [f"defend for XIII-{n}" for n in (1, 2, 3)]
+
+
+@pytest.mark.parametrize("line", ["split 2/2KRA", "embark FOO", "move nonsense 0101", "split XIII-1", "buy air 999"])
+def test_a_slip_in_a_queued_order_is_refused_at_once(line):
+    scenario().refused("british", f"next {line}", None)

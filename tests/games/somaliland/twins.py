@@ -22,7 +22,7 @@ from tests.games.somaliland.disguises import disguised, table_top, twin_of
 _CONTACT = (
     r"^(Italy|Britain) attacks |^(Italian|British) in ",  # R48: the stacks of a combat
     r" tests \(",  # R65
-    r" reports from |^Reconnaissance ",  # R50, R51
+    r" reports on |^Reconnaissance ",  # R50, R51
     r" sends \d ArP ",  # R49: the total AA
     r" fires? on the attackers | bombards? ",  # R47: guns are named
     r"^Move: |tries the bypass",  # R47: the group's top unit, and what it uncovers
