@@ -56,6 +56,7 @@ def test_a_whole_game_by_mail_alone(home, tmp_path, monkeypatch):
     with post_office() as office, office.mailbox(ANN) as anns, office.mailbox(BOB) as bobs:
         monkeypatch.setenv("SSL_CERT_FILE", str(office.authority))
         monkeypatch.setenv("PBEM_MAIL_FROM", TURNS)
+        monkeypatch.setenv("PBEM_MAIL_PICTURES", "no")
         monkeypatch.setenv("PBEM_SMTP_URL", f"smtp://127.0.0.1:{office.ports['smtp']}")
         monkeypatch.setenv("PBEM_IMAP_URL", f"imaps://turns:{PASSWORD}@127.0.0.1:{office.ports['imaps']}")
         players = [Player(office, ANN, anns, uses_reply_to=True), Player(office, BOB, bobs, uses_reply_to=False)]

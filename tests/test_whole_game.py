@@ -5,14 +5,12 @@ import mailbox
 import random
 import re
 
-from tests.hosting import ANN, BOB, parsed, short_somaliland, sql
+from tests.hosting import ANN, BOB, parsed, sql
 from tests.serving import PATIENCE, run, serving
 from tests.smtp import smtp_server
 
 SEATS = {ANN: "italian", BOB: "british"}
 HANDOFFS_BEFORE_THE_CRASH = 8
-TURNS = 3
-"""Enough for every phase and the first reinforcements. The module's own tests play the full length."""
 
 
 class Players:
@@ -69,10 +67,10 @@ class Players:
 def test_a_whole_game_over_http_with_mail_and_restarts(home, tmp_path, monkeypatch):
     with smtp_server() as inbox:
         monkeypatch.setenv("PBEM_SMTP_URL", f"smtp://127.0.0.1:{inbox.port}")
+        monkeypatch.setenv("PBEM_MAIL_PICTURES", "no")
         with serving() as server:
             seats = [word for address, seat in SEATS.items() for word in ("--seat", f"{seat}={address}")]
-            data = short_somaliland(tmp_path / "data", TURNS)
-            players = Players(json.loads(run("new", "somaliland", *seats, "--data", data, "--json"))["game"], inbox)
+            players = Players(json.loads(run("new", "somaliland", *seats, "--json"))["game"], inbox)
             players.join(server)
             players.play(server, until_handoff=HANDOFFS_BEFORE_THE_CRASH)
             midway = players.views(server)

@@ -61,6 +61,7 @@ def running(host: Host) -> Iterator[None]:
             _one_at_a_time(work), "interval", seconds=seconds, id=name, next_run_time=datetime.now(UTC), max_instances=2
         )
     host.outbox.hurry()
+    host.clocks.start()
     scheduler.start()
     host.on_work = wake
     try:

@@ -44,13 +44,18 @@ class Clocks:
         """Logs the deadlines and holidays that have ended, and queues the reminders that are due."""
         with self.storage.write() as tx:
             now = self.clock()
-            _note_outage(tx, now)
+            _note_outage(tx, now, OUTAGE)
             waiting = clocks.games_to_look_at(tx, now)
         for game in waiting:
             if not stopping():
                 self._look_at(game, now)
         if waiting:
             self.wake()
+
+    def start(self) -> None:
+        """For a server that is starting, which knows that it was down, however briefly."""
+        with self.storage.write() as tx:
+            _note_outage(tx, self.clock(), timedelta())
 
     def mend(self) -> None:
         """A game whose stored times were lost starts them afresh."""
@@ -120,7 +125,7 @@ def _cut_off(tx: Transaction, seat: SeatRow) -> bool:
     return bool(seat.address and (site.fact(tx, "incoming") or outbox.last_try_failed(tx, seat)))
 
 
-def _note_outage(tx: Transaction, now: datetime) -> None:
+def _note_outage(tx: Transaction, now: datetime, usual_gap: timedelta) -> None:
     """Whoever is due is owed at least as long as the server was down, up to the time for a decision.
 
     That is stored with the sign of life, so neither a second worker nor a crash can pass over it.
@@ -128,11 +133,11 @@ def _note_outage(tx: Transaction, now: datetime) -> None:
     stored = site.fact(tx, _LAST_RUN)
     last = datetime.fromisoformat(stored) if stored else None
     site.put_fact(tx, _LAST_RUN, now.isoformat())
-    if last and now - last <= OUTAGE:
+    if last and now - last <= usual_gap:
         return
     for row in clocks.running(tx):
         assert row.deadline and row.hours and row.started_at
         down = now - max(filter(None, (last, row.started_at, row.holiday_until)))
         owed = now + min(max(down, LEAST_REPRIEVE), timedelta(hours=row.hours))
-        if down > OUTAGE and row.deadline < owed and row.reprieves < MOST_REPRIEVES:
+        if down > usual_gap and row.deadline < owed and row.reprieves < MOST_REPRIEVES:
             row.reprieve_until, row.next_at = owed, now

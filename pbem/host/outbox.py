@@ -133,7 +133,7 @@ class Outbox:
                 MailTrouble(
                     game=row.game,
                     seat=row.seat,
-                    address=games.seat(tx, row.game, row.seat).address or "",
+                    address=(row.address if row.kind == FAREWELL else games.seat(tx, row.game, row.seat).address) or "",
                     tries=row.tries,
                     error=row.error or "",
                     next_try_at=row.next_try_at if row.state == "waiting" else None,

@@ -1,6 +1,8 @@
 """Deadlines, reminders, holidays and pauses on a host."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -13,6 +15,7 @@ from pbem.host.errors import BadRequest
 from pbem.host.setup import read_clock
 from tests.hosting import ANN, BOB, play, sql, started, stored
 from tests.replies import letters
+from tests.serving import PATIENCE
 from tests.timekeeping import MODULES, by_the_clock, deadline, let_pass, timed, told
 
 DAY = timedelta(days=1)
@@ -90,6 +93,17 @@ def test_nobody_loses_because_the_server_was_down(host, open_host, home, clock, 
         restarted.clocks.tick()
     assert by_the_clock(home, game) == ["clock extended"] and told(host) == [(BOB, "clock"), (ANN, "clock")]
     assert deadline(host, game) == clock() + timedelta(hours=owed)
+
+
+def test_the_scheduler_gives_an_hour_after_even_a_short_restart(host, home, clock):
+    game = timed(host, timeout="forfeit")
+    let_pass(host, days=3, minutes=-1)
+    clock.advance(minutes=2)
+    looked = threading.Event()
+    host.clocks = replace(host.clocks, wake=looked.set)
+    with jobs.running(host):
+        assert looked.wait(PATIENCE)
+    assert by_the_clock(home, game) == ["clock extended"] and deadline(host, game) == clock() + timedelta(hours=1)
 
 
 def test_a_short_outage_far_from_the_deadline_changes_nothing(host, home, clock):

@@ -127,3 +127,10 @@ def test_a_change_of_address_kills_the_old_link_and_keeps_the_players_hours(host
     assert host.admit(game, new.link.token) == "red" and new.zone == "Europe/Rome"
     with pytest.raises(WrongToken):
         host.seat_for(old.link.token)
+
+
+def test_talk_that_begins_like_an_order_about_time_stops_nothing(host, game):
+    talk = ("Holiday greetings", "Quiet week here", "Pause for thought", "Claim your prize", "Quite a fight.")
+    receive(host, reply(post(host)[ANN], "\n\n".join((*talk, "done"))))
+    answered = post(host)[ANN].answered
+    assert (answered.accepted, answered.ignored) == (("done",), talk)

@@ -9,7 +9,7 @@ from pbem.host.outbox import LEASE
 from pbem.host.settings import Smtp
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
-from tests.hosting import ANN, BOB, parsed, started
+from tests.hosting import ANN, BOB, parsed, play, started
 from tests.replies import letters, reply
 from tests.serving import PATIENCE, TOY_PBEM, process
 from tests.smtp import Inbox, free_port, smtp_server
@@ -19,7 +19,7 @@ from tests.smtp import Inbox, free_port, smtp_server
 def host(open_host):
     """It owes Ann the answer to her mail, and Bob a turn notice."""
     host = open_host(smtp=Smtp("smtp", "127.0.0.1", free_port()))
-    started(host)
+    play(host, started(host), "blue", "reminders 0")  # a real worker finds this game months old
     assert receive(host, reply(letters(host)[-1], "step 2\ndone")) == "answered"
     return host
 

@@ -12,15 +12,15 @@ SENTENCE = frozenset(
 
 COMMON = SENTENCE | frozenset(
     """
-    about after afternoon again ahead along already also an and another any anyway around as at attached away back
-    bad before below best better by bye call calm care cheers cool day days dear deal down easy else enjoy enough
-    evening ever everyone far figure fine fire firm first for forward friend from fun game gently get going good great
-    guys happy hard harder hello here hey hi holiday home if in indeed into it its just last late later like little
-    long look lot love luck man many marks mate maybe mind mine minute moment month more morning much my nice nicely
-    night no none not notch now of off oh ok okay on once one only onto or our out over play played please put quick
-    really regards right round safe second see sent so some soon stuff strong sure take team than thank thanks that the
-    their them then there these thing things this those though tight till time to today tomorrow tonight too top tuned
-    turn until up very wait warm way week weekend well wishes with without work yes yesterday yet
+    about after afternoon again ahead along already also an and another any anyway around as at attached away back bad
+    before below best better by bye call calm care cheers cool day days dear deal down easy else enjoy enough evening
+    ever everyone far figure fine fire firm first for forward friend from fun game gently get going good great greetings
+    guys happy hard harder hello here hey hi holiday home if in indeed into it its just last late later like little long
+    look lot love luck man many marks mate maybe mind mine minute moment month more morning much my nice nicely night no
+    none not notch now of off oh ok okay on once one only onto or our out over play played please put quick really
+    regards right round safe second see sent so some soon stuff strong sure take team than thank thanks that the their
+    them then there these thing things this those though tight till time to today tomorrow tonight too top tuned turn
+    until up very wait warm way week weekend well wishes with without work yes yesterday yet
     """.split()  # noqa: SIM905
 )
 
