@@ -17,7 +17,9 @@ from pbem.engine.table import Tabletop, Told
 Status = Literal["joining", "playing", "rolling", "ended"]
 
 UNDO_DEPTH = 100
-"""Undo also stops after this many orders without another stop, which bounds the cost of replaying a log."""
+"""Undo also stops after this many orders in turn without another stop, which bounds the cost of replaying a log."""
+MOST_WHILE_WAITING = 200
+"""Orders that a seat can give out of turn between hand-offs or its own dice. Each undo must apply them again."""
 
 _CLOCK_NEWS_KEPT = 5
 _NEVER_LOGGED_AS_ORDERS = (Question, platform.Join, platform.Undo, platform.UndoAll, platform.Try)
@@ -39,6 +41,7 @@ class _Seat(msgspec.Struct):
     last_order: int = 0
     """The seq of its latest order in turn."""
     report_from: int = 0
+    while_waiting: int = 0
 
 
 class _Books(msgspec.Struct):
@@ -166,6 +169,8 @@ class Match:
         if isinstance(order, platform.Resign | platform.OfferDraw | platform.AcceptDraw):
             return self._logged([entry, *self._concede(seat, order)])
         played = _Played(self.books.seq + 1, seat, entry.text, entry.audience, self.is_due(seat))
+        if not played.in_turn and self.books.seats[seat].while_waiting >= MOST_WHILE_WAITING:
+            raise OutOfTurn(f"You have given {MOST_WHILE_WAITING} orders while waiting. More can follow a hand-off.")
         return self._logged([entry, *self._run(played, order, dice)])
 
     def timekeeper(self) -> Timekeeper:
@@ -303,10 +308,14 @@ class Match:
 
         books.waiting, books.waiting_rolls, books.rolls = None, [], table.counts
         books.report += table.lines
+        actor = books.seats[played.seat]
         if played.in_turn:
-            books.seats[played.seat].last_order = played.seq
+            actor.last_order = played.seq
+        actor.while_waiting = 0 if played.in_turn or table.rolls or order is None else actor.while_waiting + 1
         handed_off = self._turn_over(played.seat, due)
-        if order is None or table.rolls or table.revealed or handed_off or len(books.since_stop) >= UNDO_DEPTH:
+        undoable = sum(earlier.in_turn for earlier in books.since_stop)
+        too_deep = undoable >= UNDO_DEPTH if played.in_turn else not undoable
+        if order is None or table.rolls or table.revealed or handed_off or too_deep:
             books.at_stop, books.since_stop = msgspec.msgpack.encode(self.state), []
         else:
             books.since_stop.append(played)
@@ -332,6 +341,8 @@ class Match:
             books.timing = books.timing.restarted(seat)
         if called and before:
             books.handoffs += 1
+            for record in books.seats.values():
+                record.while_waiting = 0
         if called and not self.whole_report:
             oldest = min(record.report_from for record in books.seats.values())
             books.report = [line for line in books.report if line.seq >= oldest]

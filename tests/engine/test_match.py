@@ -8,7 +8,7 @@ import pytest
 from pbem.engine import platform
 from pbem.engine.entries import Ended, Joined, Ordered, Rolled, Undone
 from pbem.engine.errors import Illegal, Malformed, OutOfDice, OutOfTurn, RulesBug
-from pbem.engine.match import UNDO_DEPTH, Match
+from pbem.engine.match import MOST_WHILE_WAITING, UNDO_DEPTH, Match
 from tests import toy
 from tests.engine.kit import Cup, Sitting, race, seen_by_all
 
@@ -125,6 +125,16 @@ def test_undo_is_refused_if_a_later_order_depends_on_it():
     before = game.match.snapshot()
     assert game.reason("red", "undo") == '"step" cannot be undone: a later order depends on it.'
     assert game.match.snapshot() == before and game.at["red"] == 1
+
+
+def test_the_opponent_cannot_use_up_an_undo(game):
+    game.play("red", "step")
+    game.play("blue", "note a\n" * MOST_WHILE_WAITING)
+    assert "orders while waiting" in game.reason("blue", "note b")
+    game.play("red", "undo\ndone")
+    assert game.at["red"] == 0
+    game.play("blue", "done")
+    game.play("blue", "note b")
 
 
 def test_undo_has_a_depth(game):
