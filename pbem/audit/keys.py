@@ -1,7 +1,5 @@
 """Ed25519 signatures over ASCII text, with keys and signatures in hex."""
 
-import secrets
-
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
@@ -12,10 +10,6 @@ class SigningKey:
         self.secret = secret
         self._key = Ed25519PrivateKey.from_private_bytes(secret)
         self.public = self._key.public_key().public_bytes_raw().hex()
-
-    @classmethod
-    def generate(cls) -> "SigningKey":
-        return cls(secrets.token_bytes(32))
 
     def sign(self, text: str) -> str:
         return self._key.sign(text.encode("ascii")).hex()

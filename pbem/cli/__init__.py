@@ -12,6 +12,7 @@ from pbem.cli import output
 _COMMANDS = (
     "serve",
     "modules",
+    "data",
     "new",
     "order",
     "substitute",

@@ -26,7 +26,7 @@ def order(game: str, seat: str, text: tuple[str, ...], as_json: bool) -> None:
         emit(reply)
     else:
         _tell(reply)
-    if reply.refused:
+    if reply.refused or not reply.accepted:
         raise click.exceptions.Exit(REFUSED)
 
 

@@ -162,6 +162,8 @@ class Module:
     build: Callable[[int, Json, Json], Rules[Any]]
     """Rules for a revision, options and data, or a `SetupError`."""
     bot: Bot | None = None
+    data_files: tuple[Path, ...] = ()
+    """The module's own data, which a host may copy, correct and hand back to `load_data`."""
 
     def settle(self, chosen: Mapping[str, object]) -> Json:
         """Every option's value: the chosen one, in any case, or the default."""

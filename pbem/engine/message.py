@@ -177,7 +177,10 @@ class _Sitting:
         if isinstance(question, platform.Status):
             asked = tuple(p.text if p.seat == self.seat else f"{p.seat}: {p.public}" for p in match.due)
             tracks = (block for block in view.blocks if isinstance(block, Tracks))
-            return (*tracks, Notes("Waiting for", asked or (f"Nobody: the game is {match.status}.",)))
+            return (
+                *tracks,
+                Notes("Waiting for", asked or ("Nobody: the game is over." if match.ended else "The dice.",)),
+            )
         if match.state is None:
             raise OutOfTurn("The game has not started yet.")
         if isinstance(question, platform.ShowMap):

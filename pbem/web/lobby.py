@@ -1,5 +1,10 @@
 """The list of games, and the host's forms for a new one and for a substitute."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
@@ -82,4 +87,21 @@ def _create(module: Module) -> str:
         seats[seat] = holder if holder in (BOT, HOST) else address
     options = {option.key: form[name] for option in module.options if (name := f"option-{option.key}") in form}
     clock = read_clock(form.get("time", ""), form.get("timeout", ""), form.get("holidays", ""))
-    return current_host().create(module.id, seats, options=options, public=form.get("access") == "public", clock=clock)
+    public = form.get("access") == "public"
+    with _uploaded_data(module) as data:
+        return current_host().create(module.id, seats, options=options, public=public, clock=clock, data=data)
+
+
+@contextmanager
+def _uploaded_data(module: Module) -> Iterator[Path | None]:
+    """A folder with the files that came with the form, saved under the module's names and never the browser's."""
+    uploads = [upload for upload in request.files.getlist("data") if upload.filename]
+    names = {path.name.lower(): path.name for path in module.data_files}
+    with TemporaryDirectory() as folder:
+        for upload in uploads:
+            name = names.pop(str(upload.filename).lower(), None)
+            if name is None:
+                wanted = ", ".join(path.name for path in module.data_files)
+                raise BadRequest(f'"{str(upload.filename)[:80]}" cannot be used. Upload one each of any of: {wanted}.')
+            upload.save(Path(folder, name))
+        yield Path(folder) if uploads else None

@@ -45,4 +45,5 @@ MODULE = Module(
     load_data=data.load,
     build=Somaliland,
     bot=bot.choose,
+    data_files=data.FILES,
 )

@@ -10,8 +10,7 @@ from pbem.engine.contract import Json
 from pbem.engine.errors import SetupError
 from pbem.games.somaliland.vocabulary import key
 
-_FILES = ("map", "units", "tables", "scenarios")
-_OURS = Path(__file__).with_name("data")
+FILES = tuple(Path(__file__).with_name("data") / f"{name}.toml" for name in ("map", "units", "tables", "scenarios"))
 _NAMES = (
     "id", "parent", "brigade", "units", "brigades", "with", "of", "at", "one_each", "suggested", "boxes", "links",
     "while_holding", "entry_box", "coastal_column_box",
@@ -21,21 +20,29 @@ _KEYWORDS = ("side", "kind", "size", "move", "native", "column", "terrain", "leg
 
 def load(folder: Path | None) -> Json:
     """A folder need hold only the files that differ from ours."""
-    paths = {name: _OURS / f"{name}.toml" for name in _FILES}
+    paths = {path.stem: path for path in FILES}
     if folder is not None:
-        if not folder.is_dir():
-            raise SetupError(f"The data folder {folder} does not exist.")
-        theirs = {
-            p.stem.lower(): p for p in folder.iterdir() if p.suffix.lower() == ".toml" and p.stem.lower() in paths
-        }
-        if not theirs:
-            raise SetupError(f"{folder} holds none of {', '.join(path.name for path in paths.values())}.")
-        paths |= theirs
+        paths |= _files_in(folder)
     data = {name: _read(path) for name, path in paths.items()}
     if folder is None:
         return data
     spellings = {key(name): name for source in (data, load(None)) for name in _defined(source)}
     return {name: _respelled(content, "", spellings) for name, content in data.items()}
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    if not folder.is_dir():
+        raise SetupError(f"The data folder {folder} does not exist.")
+    ours = [path.name for path in FILES]
+    theirs = sorted(path for path in folder.iterdir() if ".toml" in path.name.lower() and path.name[0] not in ".#")
+    for path in theirs:
+        # Passing over a misnamed file would quietly give a game with our values instead of theirs.
+        if path.name.lower() not in ours and path.suffix.lower() in (".toml", ".txt"):
+            raise SetupError(f"{path.name} is none of {', '.join(ours)}. Rename it, or take it out of the folder.")
+    found = {path.stem.lower(): path for path in theirs if path.name.lower() in ours}
+    if not found:
+        raise SetupError(f"{folder} holds none of {', '.join(ours)}.")
+    return found
 
 
 def _defined(data: Json) -> Iterator[str]:
@@ -69,9 +76,9 @@ def _read(path: Path) -> Json:
         text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
         content = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeDecodeError as error:
-        raise SetupError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+        raise SetupError(f"{path.name} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
     except (OSError, tomllib.TOMLDecodeError) as error:
-        raise SetupError(f"{path} cannot be read: {error}") from None
+        raise SetupError(f"{path.name} cannot be read: {error}") from None
     _expect_loggable(content, path.name)
     return content
 
