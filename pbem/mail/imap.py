@@ -14,10 +14,13 @@ from pbem.host.service import Host
 from pbem.host.settings import Imap
 from pbem.mail.reading import MAX_BYTES
 from pbem.mail.receiver import receive
+from pbem.mail.transport import APP_PASSWORD
 
 TIMEOUT_SECONDS = 30
 DONE = "PbemDone"
 """Our own keyword, so that a mail is not lost because the host looked at it first."""
+
+_PORTS = "Port 993 takes imaps://, and port 143 imap+starttls://."
 
 _log = logging.getLogger(__name__)
 
@@ -87,8 +90,7 @@ def opened(imap: Imap) -> Iterator[BaseMailBox]:
             except imaplib.IMAP4.abort:
                 raise
             except (MailboxLoginError, imaplib.IMAP4.error):
-                advice = "Many providers want an app password here, not the account's own."
-                raise NoMailbox(f"{server} refused the user and password. {advice}") from None
+                raise NoMailbox(f"{server} refused the user and password. {APP_PASSWORD}") from None
             box.folder.set(imap.folder)
             yield box
             with suppress(ImapToolsError, imaplib.IMAP4.error, OSError):
@@ -101,11 +103,16 @@ def opened(imap: Imap) -> Iterator[BaseMailBox]:
     except ssl.SSLCertVerificationError as error:
         raise NoMailbox(f"{server} has a certificate that is not trusted: {error.verify_message}") from None
     except ssl.SSLError as error:
-        advice = "Port 993 takes imaps://, and port 143 imap+starttls://."
-        raise NoMailbox(f"{server} does not speak TLS as expected ({error.reason}). {advice}") from None
+        raise NoMailbox(f"{server} does not speak TLS as expected ({error.reason}). {_PORTS}") from None
+    except TimeoutError:
+        raise NoMailbox(f"{server} timed out. A firewall may block the port, or it expects TLS. {_PORTS}") from None
     except OSError as error:
         raise NoMailbox(f"{server} cannot be used: {error.strerror or error}") from None
     except (ImapToolsError, imaplib.IMAP4.error) as error:
+        if str(error).startswith("TLS not supported"):
+            raise NoMailbox(f"{server} offers no STARTTLS. {_PORTS}") from None
+        if str(error).startswith("unexpected response"):
+            raise NoMailbox(f"{server} does not speak IMAP. {_PORTS}") from None
         raise NoMailbox(f"{server} cannot be used: {str(error).replace(imap.password, '...')[:200]}") from None
 
 
