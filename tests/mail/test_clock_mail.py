@@ -129,8 +129,8 @@ def test_a_change_of_address_kills_the_old_link_and_keeps_the_players_hours(host
         host.seat_for(old.link.token)
 
 
-def test_talk_that_begins_like_an_order_about_time_stops_nothing(host, game):
+def test_talk_that_begins_like_an_order_about_time_is_not_played(host, game):
     talk = ("Holiday greetings", "Quiet week here", "Pause for thought", "Claim your prize", "Quite a fight.")
-    receive(host, reply(post(host)[ANN], "\n\n".join((*talk, "done"))))
+    receive(host, reply(post(host)[ANN], "\n\n".join((talk[-1], "done", *talk[:-1]))))
     answered = post(host)[ANN].answered
-    assert (answered.accepted, answered.ignored) == (("done",), talk)
+    assert (answered.accepted, answered.refused, answered.ignored) == (("done",), None, (talk[-1], *talk[:-1]))

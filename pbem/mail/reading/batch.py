@@ -16,6 +16,7 @@ _MAX_OWN_TEXT = 100_000
 _WRAPPED_FROM, _WRAPPED_UP_TO = 70, 80
 """Mail programs break plain text somewhere between these columns."""
 _SHOWN = 200
+_UNSURE = (Sense.DOUBT, Sense.LOOSE)
 
 
 class Batch(msgspec.Struct, frozen=True):
@@ -45,7 +46,7 @@ def batch_of(own: Iterable[Own], language: Language) -> Batch:
     stops = (
         at
         for at, line in enumerate(judged)
-        if line.verdict.sense is Sense.SLIP or (line.verdict.sense is Sense.DOUBT and ordered and at < ordered[-1])
+        if line.verdict.sense is Sense.SLIP or (line.verdict.sense in _UNSURE and ordered and at < ordered[-1])
     )
     stop = next(stops, len(judged))
     others = (line.text for at, line in enumerate(judged) if at != stop and line.verdict.sense is not Sense.ORDER)
@@ -58,6 +59,9 @@ def batch_of(own: Iterable[Own], language: Language) -> Batch:
 
 
 def _slip(line: _Judged) -> Refused:
+    if line.verdict.sense is Sense.LOOSE:
+        advice = f'"help {line.verdict.order}" shows how to write it. If it was talk, put "say" before it.'
+        return Refused(_short(line.text), f"This begins like an order, but is not one. Did you mean one? {advice}")
     return Refused(_short(line.text), f'{line.why} Did you mean "{_short(line.verdict.order)}"?')
 
 
@@ -90,6 +94,8 @@ def _together(above: _Judged, line: _Judged, broken: bool, language: Language) -
     is_order = line.verdict.sense is Sense.ORDER
     runs_on = "This may be the end of the sentence above it. Leave an empty line before an order."
     if above.verdict.sense is not Sense.ORDER:
+        if broken and line.verdict.sense is Sense.LOOSE and line.text[0].islower():
+            return above, _Judged(line.text, Verdict(Sense.TALK))
         return above, _doubted(line, runs_on) if broken and is_order and line.text[0].islower() else line
     if language.is_free_text(above.verdict.order):
         broken = broken and len(above.text) <= MAX_LINE

@@ -24,5 +24,11 @@ COMMON = SENTENCE | frozenset(
     """.split()  # noqa: SIM905
 )
 
+COURTESIES = frozenset(("please", "pls", "then", "and", "also", "now", "just", "first", "ok"))
+"""What people put before the verb of an order."""
+
+ANAGRAMS = frozenset(("quite",))
+"""Words with the letters of a verb."""
+
 NAMES = frozenset("dan dane don donn dona gus jo joan joe john lou mac mat max ray sam stan tom".split())  # noqa: SIM905
 """Signatures that are one letter away from an order."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pbem.engine.errors import Refusal
 from pbem.engine.forms import JOINER, Field, Shape
 from pbem.engine.grammar import MAX_LINE, Grammar, Line
-from pbem.mail.reading.english import COMMON, NAMES, SENTENCE
+from pbem.mail.reading.english import ANAGRAMS, COMMON, COURTESIES, NAMES, SENTENCE
 
 _LIST_MARK = re.compile(r"(?:[-–•]|\(?\d{1,3}[.)]) ")
 _STRAY_MARKS = re.compile(r"[\W_]{1,9}|e\.g\. ")
@@ -26,6 +26,8 @@ class Sense(Enum):
     SLIP = auto()
     DOUBT = auto()
     """Perhaps a slip: it matters only if an order follows."""
+    LOOSE = auto()
+    """An order's verb and then prose, as in "move them back". Like a doubt, it matters only if an order follows."""
     TALK = auto()
 
 
@@ -93,6 +95,20 @@ class Language:
     def judge(self, text: str) -> Verdict:
         text = unlisted(text)
         line = Line(text)
+        verdict = self._judge(text, line)
+        if verdict.sense is Sense.TALK and (verb := self._opening_verb(line.words)):
+            return Verdict(Sense.LOOSE, verb)
+        return verdict
+
+    def _opening_verb(self, words: list[str]) -> str | None:
+        """Also after a courtesy, or with its letters jumbled."""
+        first = next((word for word in words[:4] if word not in COURTESIES), "")
+        if first in self._keywords:
+            return first
+        jumbled = (verb for verb in self._keywords if sorted(first) == sorted(verb) and _is_near(first, verb))
+        return None if first in COMMON | NAMES | ANAGRAMS else next(jumbled, None)
+
+    def _judge(self, text: str, line: Line) -> Verdict:
         if not line.words:
             return _TALK
         if line.words[0] in self._keywords:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.mail.reading.kit import ORDERS, reading
+from pbem.engine.grammar import Line
+from tests.mail.reading.kit import ORDERS, grammar, reading
 
 TALK = """
 Go easy on me|Done for today, thanks|Hold on|Hold on a moment|Ready when you are|Fire away|Top marks!|Stay safe
@@ -16,9 +17,31 @@ Air Commodore Smith, Royal Air Force (retired)|Rally the troops!|Land ho!|Viele 
 
 
 @pytest.mark.parametrize("line", TALK.strip().replace("\n", "|").split("|"))
-def test_talk_neither_runs_nor_stops_the_batch(line):
-    found = reading(f"move 3/15p 1107 1007\n{line}\ndone")
+def test_talk_never_runs_and_stops_later_orders_only_if_it_begins_with_a_verb(line):
+    found = reading(f"move 3/15p 1107 1007\ndone\n{line}")
     assert (found.orders, found.slip, found.ignored) == (ORDERS, None, (line,))
+    found = reading(f"move 3/15p 1107 1007\n{line}\ndone")
+    if Line(line).words[0] in grammar().verbs:
+        assert (found.orders, found.slip.line, found.unplayed) == (ORDERS[:1], line, ("done",))
+    else:
+        assert (found.orders, found.slip, found.ignored) == (ORDERS, None, (line,))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["move them back", "Please move them back", "mvoe them back", "2. Move 1NR to where it was", "OK, now move up"],
+)
+def test_an_order_in_loose_words_does_not_run_on_into_done(line):
+    found = reading(f"{line}\ndone")
+    assert (found.orders, found.slip.line, found.unplayed) == ((), line, ("done",))
+    assert '"help move"' in found.slip.reason
+
+
+def test_a_verb_that_wrapping_brought_to_the_front_stops_nothing():
+    text = (
+        "Sorry for the long wait, it has been a busy week and we had to pack and\nmove it all out of the way.\n\ndone"
+    )
+    assert reading(text).orders == ("done",)
 
 
 @pytest.mark.parametrize(
