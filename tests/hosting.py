@@ -57,9 +57,18 @@ def parsed(raw):
     return message_from_bytes(raw, policy=policy.default)
 
 
+def topic(mail):
+    """What a mail is about. A game's mails share one subject, so its first sentences tell."""
+    lead = " ".join(re.split(r"\n\s*\n", mail.get_body(("plain",)).get_content())[0].split())
+    return next((words for words in ("invited", "is over", "your turn") if words in lead), lead)
+
+
 def take_mail(home):
-    """Empties the Maildir, and gives its mails by recipient and subject."""
+    """Empties the Maildir, and gives its mails by recipient and first words."""
     if not (home / "mail").exists():
         return []
     box = mailbox.Maildir(home / "mail", factory=lambda file: parsed(file.read()))
-    return sorted((box.pop(key) for key in list(box.iterkeys())), key=lambda mail: (mail["To"], mail["Subject"]))
+    return sorted(
+        (box.pop(key) for key in list(box.iterkeys())),
+        key=lambda mail: (mail["To"], topic(mail) != "invited", topic(mail)),
+    )

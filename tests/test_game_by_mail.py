@@ -8,7 +8,7 @@ import re
 from pbem.cli import jobs
 from pbem.host.service import Host
 from pbem.host.settings import load_settings
-from tests.hosting import ANN, BOB, parsed, short_somaliland, sql
+from tests.hosting import ANN, BOB, parsed, short_somaliland, sql, topic
 from tests.post_office import PASSWORD, TURNS, post_office
 from tests.replies import written
 from tests.serving import run
@@ -81,7 +81,7 @@ def test_a_whole_game_by_mail_alone(home, tmp_path, monkeypatch):
     for player in players:
         mails = [parsed(raw) for raw in player.received]
         assert sum(mail["Auto-Submitted"] == "auto-replied" for mail in mails) == player.replies > 1
-        assert "The game is over" in mails[-1]["Subject"]
+        assert topic(mails[-1]) == "is over" and len({mail["Subject"].removeprefix("Re: ") for mail in mails}) == 1
         for raw in player.received:
             box.add(raw)
     box.close()

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.hosting import ANN, take_mail
+from tests.hosting import ANN, take_mail, topic
 from tests.serving import ROOT, run, serving
 
 PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
@@ -65,4 +65,4 @@ def test_an_installed_copy_serves_and_plays(source, tmp_path, home):
         server.process.wait()
 
     run("worker", "--once", **installed)
-    assert any("invited" in mail["Subject"] for mail in take_mail(home))
+    assert any(topic(mail) == "invited" for mail in take_mail(home))

@@ -5,7 +5,7 @@ import mailbox
 import random
 import re
 
-from tests.hosting import ANN, BOB, parsed, sql
+from tests.hosting import ANN, BOB, parsed, sql, topic
 from tests.serving import PATIENCE, run, serving
 from tests.smtp import smtp_server
 
@@ -22,12 +22,12 @@ class Players:
         self.mails, self.tokens, self.due = [], {}, set()
         self.handoffs = 0
 
-    def expect_mail(self, seats, subject):
+    def expect_mail(self, seats, about):
         mails = {}
         for _ in seats:
             mail = parsed(self.inbox.arrivals.get(timeout=PATIENCE).content)
             seat = SEATS[mail["To"]]
-            assert subject in mail["Subject"]
+            assert topic(mail) == about
             mails[seat] = mail
             self.tokens[seat] = re.search(r"/play/(\w+)", mail.get_body(("plain",)).get_content())[1]
         assert mails.keys() == set(seats)
@@ -42,7 +42,7 @@ class Players:
 
     def read_notices(self, server, view):
         due = {each["seat"] for each in view["due"]}
-        for seat, mail in self.expect_mail(due - self.due, "Your turn").items():
+        for seat, mail in self.expect_mail(due - self.due, "your turn").items():
             own = server.view(self.game, self.tokens[seat])
             words = " ".join(mail.get_body(("plain",)).get_content().replace("\n| ", "\n").replace("\r", "").split())
             prompt = next(each["prompt"] for each in own["due"] if each["seat"] == seat)
@@ -83,7 +83,7 @@ def test_a_whole_game_over_http_with_mail_and_restarts(home, tmp_path, monkeypat
             assert players.views(server) == midway
             players.play(server)
             assert players.handoffs > HANDOFFS_BEFORE_THE_CRASH
-            last_mails = players.expect_mail(SEATS.values(), "over")
+            last_mails = players.expect_mail(SEATS.values(), "is over")
             final = players.views(server)
             log = server.get(f"/api/v1/games/{players.game}/log", players.tokens["british"])
             server.process.terminate()

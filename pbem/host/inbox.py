@@ -39,8 +39,8 @@ Fate = Literal["answered", "held", "duplicate", "capped", "bounce", "ignored"]
 _LONGEST_BOUNCE = 400
 _NO_ORDER = "No order was found in your mail. Write each on a line of its own, outside any quoted text."
 _NO_TOKEN = (
-    "Your mail was not a reply to one of ours, and a sender's address alone proves nothing, so none of it was played. "
-    "Send it again as a reply to this mail, or to the latest one about the game that you meant."
+    "Your mail was not a reply to one of ours about a single game, and a sender's address alone proves nothing, "
+    "so none of it was played. Send it again as a reply to this mail, or to the latest about the game that you meant."
 )
 _MAIL_USAGE = 'To change your mail, write "mail immediate", "mail daily", "mail none" or "mail to ADDRESS".'
 _LAST_ANSWER = "That makes many mails with no move in them. For up to an hour, only a mail with a move is answered."
@@ -145,6 +145,7 @@ class Inbox:
     ) -> Fate:
         # Looked up again under the lock, in case the seat has just changed hands.
         found = [each for each in _living(tx, mail.tokens) if (each.game, each.seat) == (seat.game, seat.seat)]
+        found = [each for each in found if each.stamp or each.claim]  # a digest's own token proves nothing
         known, since = known_address(tx, seat, mail.sender), live.match.seq
         stamps = frozenset(each.stamp for each in found if each.stamp)
         if not found:

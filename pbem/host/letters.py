@@ -1,8 +1,9 @@
 """Turns a row of the outbox into all that its mail holds, and registers the token that the mail will carry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 
 import msgspec
 
@@ -14,7 +15,19 @@ from pbem.host.chat import chat_of
 from pbem.host.hours import hours_of
 from pbem.host.keyring import Keyring, token_hash
 from pbem.host.mail_lines import MAIL_VERBS
-from pbem.host.notices import ANSWER, CLOCK, INVITATION, REMINDER, TURN, Answered, Confirmation, Farewell, Notice
+from pbem.host.notices import (
+    ANSWER,
+    CLOCK,
+    INVITATION,
+    REMINDER,
+    STILL_DUE,
+    TURN,
+    Answered,
+    Confirmation,
+    Digest,
+    Farewell,
+    Notice,
+)
 from pbem.host.rebuild import LiveGame
 from pbem.host.records import Cadence, Incoming, Link
 from pbem.host.settings import Settings
@@ -106,6 +119,25 @@ class Letters:
             zone=hours_of(tx, seat.address).zone,
         )
 
+    def digest(self, tx: Transaction, notices: Sequence[Notice]) -> Digest:
+        """Its own token is for no decision. It serves only to believe a bounce."""
+        first = outbox.notice(tx, notices[0].id)
+        token = self.keys.reply_token(first.game, first.seat, first.generation, "digest")
+        self._register(tx, first, token)
+        # Sent again it keeps its id, unless it tells more: a mail program would hide the news as a duplicate.
+        nonce = sha256(" ".join(each.message_id for each in notices).encode()).hexdigest()[:10]
+        return Digest(
+            id=notices[0].id,
+            tries=notices[0].tries,
+            kind="digest",
+            message_id=tokens.message_id(self.settings, token, nonce),
+            date=self.clock(),
+            address=notices[0].address,
+            reply_to=self.settings.mail_from[1],
+            verbs=frozenset().union(*(each.verbs for each in notices)),
+            notices=tuple(notices),
+        )
+
     def farewell(self, tx: Transaction, row: NoticeRow, live: LiveGame, site: str) -> Farewell:
         assert row.id is not None and row.address and row.news
         return Farewell(
@@ -185,6 +217,8 @@ def _overtaken(tx: Transaction, row: NoticeRow, match: Match) -> bool:
             or outbox.has_later(tx, row)
             or outbox.was_sent(tx, row.game, row.seat, ANSWER, match.stamp(row.seat))
         )
+    if row.kind == STILL_DUE:
+        return row.seat not in deciding(match)
     if row.kind in (CLOCK, REMINDER):
         return match.ended is not None or outbox.has_later(tx, row)
     return row.kind == INVITATION and match.ended is not None

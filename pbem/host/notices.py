@@ -15,6 +15,8 @@ from pbem.host.records import Cadence, ChatLine, Link
 
 INVITATION, TURN, ANSWER, ENDED, CONFIRM = "invitation", "turn", "answer", "ended", "confirm"
 REMINDER, CLOCK, HANDOVER, FAREWELL = "reminder", "clock", "handover", "farewell"
+STILL_DUE = "still due"
+"""In a digest, a game that was told of before. It has no row in the outbox."""
 
 
 class Answered(msgspec.Struct, frozen=True):
@@ -78,6 +80,13 @@ class Notice(Letter):
     """What happened to the clock or to a seat."""
     clock: Clock | None = None
     zone: str = "UTC"
+
+
+@dataclass(frozen=True)
+class Digest(Letter):
+    """A day's notices for one address. Each has its own token, and a reply to the digest itself plays nothing."""
+
+    notices: tuple[Notice, ...]
 
 
 @dataclass(frozen=True)

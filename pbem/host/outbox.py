@@ -17,9 +17,11 @@ from pbem.host.notices import (
     ENDED,
     FAREWELL,
     REMINDER,
+    STILL_DUE,
     TURN,
     Answered,
     Confirmation,
+    Digest,
     Farewell,
     Letter,
     Notice,
@@ -28,7 +30,7 @@ from pbem.host.records import Bounce, MailQueue, MailTrouble
 from pbem.host.settings import Settings
 from pbem.host.shelf import Shelf
 from pbem.host.storage import Storage
-from pbem.store import contacts, games, outbox, site
+from pbem.store import clocks, contacts, games, outbox, site
 from pbem.store.database import Transaction
 from pbem.store.tables import NoticeRow, SeatRow
 
@@ -87,30 +89,38 @@ class Outbox:
         outbox.add(tx, row)
         return row
 
-    def claim(self) -> Notice | Confirmation | Farewell | None:
+    def claim(self) -> Notice | Digest | Confirmation | Farewell | None:
         """The next mail to send, or None. Follow it with `sent` or `failed`; after a crash its lease runs out."""
-        while row := self._lease():
-            assert row.id is not None
-            try:
-                if letter := self._written(row.game, row.id):
-                    return letter
-            except Unavailable:
-                raise
-            except Exception as error:  # one game that cannot be shown must not hold up the others' mail
-                self._try_later(row.id, row.tries, f"The mail could not be written: {error}", in_doubt=False)
+        while rows := self._lease():
+            by_seat: dict[tuple[str, str], Notice | Confirmation | Farewell] = {}
+            for row in rows:
+                told = row.kind == STILL_DUE and (row.game, row.seat) in by_seat
+                if not told and (letter := self._written_or_put_off(row)):
+                    by_seat[row.game, row.seat] = letter
+            letters = list(by_seat.values())
+            notices = [letter for letter in letters if isinstance(letter, Notice)]
+            if len(notices) > 1 and notices[0].kind != STILL_DUE:
+                with self.storage.write() as tx:
+                    return self.letters.digest(tx, notices)
+            if letters and letters[0].kind != STILL_DUE:
+                return letters[0]
         return None
 
     def sent(self, letter: Letter) -> None:
         with self.storage.write() as tx:
-            row = outbox.notice(tx, letter.id)
-            row.state, row.error, row.contents = "sent", None, None
-            if isinstance(letter, Notice) and letter.chat:
-                seat = games.seat(tx, row.game, row.seat)
-                seat.chat_mailed = max(seat.chat_mailed, letter.chat[-1].id)
+            for each in _within(letter):
+                if each.kind != STILL_DUE:
+                    row = outbox.notice(tx, each.id)
+                    row.state, row.error, row.contents = "sent", None, None
+                if isinstance(each, Notice) and each.chat:
+                    seat = games.seat(tx, each.outlook.game, each.seat)
+                    seat.chat_mailed = max(seat.chat_mailed, each.chat[-1].id)
 
     def failed(self, letter: Letter, reason: str, *, in_doubt: bool = True) -> None:
         """`in_doubt` is false only if the mail certainly did not arrive."""
-        self._try_later(letter.id, letter.tries, reason, in_doubt=in_doubt)
+        for each in _within(letter):
+            if each.kind != STILL_DUE:
+                self._try_later(each.id, each.tries, reason, in_doubt=in_doubt)
 
     def report_incoming(self, trouble: str | None) -> bool:
         """Tells the host's page what is wrong with the mail that comes in, if anything. True if that is news."""
@@ -152,23 +162,36 @@ class Outbox:
                 maildir=None if self.settings.smtp else str(self.settings.maildir),
             )
 
-    def _lease(self) -> NoticeRow | None:
+    def _lease(self) -> list[NoticeRow]:
+        """The rows of one mail. Only daily mail has several."""
         now = self.clock()
         with self.storage.read() as tx:  # an idle worker takes no lock
             if outbox.next_ready(tx, now) is None:
-                return None
+                return []
         with self.storage.write() as tx:
             while (row := outbox.next_ready(tx, now)) and not _wanted_now(tx, row, now):
                 tx.flush()
-            if row:
+            rows = _days_mail(tx, row, now) if row and _is_daily(tx, row) else [row] if row else []
+            for row in rows:
                 row.in_doubt |= row.leased_until is not None  # its last sender died, perhaps in mid-send
                 row.leased_until, row.tries = now + LEASE, row.tries + 1
-            return row
+            return rows
 
-    def _written(self, game: str, number: int) -> Notice | Confirmation | Farewell | None:
+    def _written_or_put_off(self, row: NoticeRow) -> Notice | Confirmation | Farewell | None:
+        assert row.id is not None
+        try:
+            return self._written(row, row.id)
+        except Unavailable:
+            raise
+        except Exception as error:  # one game that cannot be shown must not hold up the others' mail
+            if row.kind != STILL_DUE:
+                self._try_later(row.id, row.tries, f"The mail could not be written: {error}", in_doubt=False)
+            return None
+
+    def _written(self, leased: NoticeRow, number: int) -> Notice | Confirmation | Farewell | None:
         base_url = self.base_url()
-        with self.shelf.writing(game) as (tx, live):
-            row = outbox.notice(tx, number)
+        with self.shelf.writing(leased.game) as (tx, live):
+            row = leased if leased.kind == STILL_DUE else outbox.notice(tx, number)
             letters = self.letters
             write = (
                 letters.confirmation
@@ -194,6 +217,48 @@ class Outbox:
                 row.state = "failed"
 
 
+def _within(letter: Letter) -> tuple[Letter, ...]:
+    return letter.notices if isinstance(letter, Digest) else (letter,)
+
+
+def _is_daily(tx: Transaction, row: NoticeRow) -> bool:
+    """Nothing waits for the morning if a deadline may come first."""
+    if row.kind not in (TURN, ENDED, REMINDER) or row.news:
+        return False
+    seat = games.seat(tx, row.game, row.seat)
+    if seat.generation != row.generation or cadence_of(tx, seat.address) != "daily":
+        return False
+    clock = clocks.of_game(tx, row.game).get(row.seat)
+    if row.kind == ENDED or clock is None or clock.hours is None:
+        return True
+    return row.kind == TURN and clock.hours > 24
+
+
+def _days_mail(tx: Transaction, first: NoticeRow, now: datetime) -> list[NoticeRow]:
+    """The latest daily mail of each seat at this row's address, and then a stand-in for each that is due."""
+    owed, older = [], []
+    seats = contacts.seats_at(tx, games.seat(tx, first.game, first.seat).address or "")
+    for seat in sorted(seats, key=lambda seat: (seat.game, seat.seat)):
+        rows = [row for row in outbox.unheld(tx, seat, now) if _is_daily(tx, row)]
+        for outdated in rows[:-1]:
+            outdated.state = "dropped"
+        owed += rows[-1:]
+        if (clock := clocks.of_game(tx, seat.game).get(seat.seat)) and clock.started_at:
+            older.append(
+                NoticeRow(
+                    id=0,
+                    game=seat.game,
+                    seat=seat.seat,
+                    generation=seat.generation,
+                    kind=STILL_DUE,
+                    nonce="0",
+                    queued_at=now,
+                    next_try_at=now,
+                )
+            )
+    return [*owed, *older]
+
+
 def _wanted_now(tx: Transaction, row: NoticeRow, now: datetime) -> bool:
     """Drops or puts off a mail as its player has chosen. Answers, invitations and news of a seat always go."""
     if row.kind not in (TURN, ENDED, REMINDER, CLOCK):
@@ -203,9 +268,7 @@ def _wanted_now(tx: Transaction, row: NoticeRow, now: datetime) -> bool:
     if cadence == "none":
         row.state = "dropped"
         return False
-    # What is about the clock cannot wait for the morning: the deadline may come first.
-    daily = cadence == "daily" and row.kind in (TURN, ENDED) and not row.news
-    wanted = max(now, hours.morning_after(row.queued_at)) if daily else now
+    wanted = max(now, hours.morning_after(row.queued_at)) if _is_daily(tx, row) else now
     if quiet := hours.quiet_around(wanted):
         wanted = quiet[1]
     if wanted > now:

@@ -6,8 +6,9 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from hashlib import sha256
 
-from pbem.host.notices import Confirmation, Farewell, Letter, Notice
+from pbem.host.notices import Confirmation, Digest, Farewell, Letter, Notice
 from pbem.mail.writing.confirmation import draft_confirmation
+from pbem.mail.writing.digest import draft_digest
 from pbem.mail.writing.farewell import draft_farewell
 from pbem.mail.writing.notice import draft_notice
 from pbem.mail.writing.parts import Draft, Picture
@@ -19,11 +20,13 @@ _POLICY = policy.SMTP.clone(max_line_length=_LONGEST_LINE)
 
 
 def compose(
-    letter: Notice | Confirmation | Farewell, sender: tuple[str, str], *, pictures: bool = True
+    letter: Notice | Digest | Confirmation | Farewell, sender: tuple[str, str], *, pictures: bool = True
 ) -> EmailMessage:
     """Drawing the map is nearly all of the cost, and `pictures` turns it off."""
     if isinstance(letter, Notice):
         draft = draft_notice(letter, pictures=pictures)
+    elif isinstance(letter, Digest):
+        draft = draft_digest(letter, pictures=pictures)
     else:
         draft = draft_farewell(letter) if isinstance(letter, Farewell) else draft_confirmation(letter)
     message = EmailMessage(_POLICY)
@@ -37,6 +40,8 @@ def compose(
     message["X-Auto-Response-Suppress"] = "All"
     if isinstance(letter, Notice):
         _add_game_headers(message, letter)
+    elif isinstance(letter, Digest):
+        _add_unsubscribe(message, letter.notices[0])
     message["MIME-Version"] = "1.0"
     message.make_alternative()
     message.attach(_text_part(as_text(draft, letter.verbs), "plain"))
@@ -51,9 +56,13 @@ def _add_game_headers(message: EmailMessage, notice: Notice) -> None:
     if earlier:
         message["In-Reply-To"] = earlier[-1]
         message["References"] = " ".join(earlier)
+    _add_unsubscribe(message, notice)
+    message["PBEM-Receipt"] = notice.receipt
+
+
+def _add_unsubscribe(message: EmailMessage, notice: Notice) -> None:
     message["List-Unsubscribe"] = f"<{notice.unsubscribe_url}>"
     message["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
-    message["PBEM-Receipt"] = notice.receipt
 
 
 def _text_part(text: str, subtype: str) -> EmailMessage:

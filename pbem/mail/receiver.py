@@ -25,7 +25,7 @@ def receive(host: Host, raw: bytes) -> Fate:
     if reading.kind == "automatic" or sender is None:
         return "ignored"
     # The token names the game, and only that game's grammar can tell its orders from talk.
-    tokens = tokens_in((*reading.recipients, *reading.references))
+    tokens = tokens_in((*reading.recipients, *reading.references, reading.subject))
     grammar = host.inbox.grammar(tokens, sender[1])
     if grammar is None:
         return "ignored"

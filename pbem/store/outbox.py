@@ -22,9 +22,13 @@ def notice(tx: Transaction, number: int) -> NoticeRow:
 
 def next_ready(tx: Transaction, now: datetime) -> NoticeRow | None:
     """The notice that has been ready longest, of those that no worker holds."""
-    free = or_(col(NoticeRow.leased_until).is_(None), col(NoticeRow.leased_until) <= now)
-    query = select(NoticeRow).where(_WAITING, col(NoticeRow.next_try_at) <= now, free)
+    query = select(NoticeRow).where(_WAITING, col(NoticeRow.next_try_at) <= now, _free(now))
     return tx.exec(query.order_by(col(NoticeRow.next_try_at), col(NoticeRow.id)).limit(1)).first()
+
+
+def unheld(tx: Transaction, seat: SeatRow, now: datetime) -> Sequence[NoticeRow]:
+    """A seat's waiting mail that no worker holds, ready or not, oldest first."""
+    return tx.exec(select(NoticeRow).where(_of(seat), _WAITING, _free(now)).order_by(col(NoticeRow.id))).all()
 
 
 def first_sent(tx: Transaction, seat: SeatRow) -> NoticeRow | None:
@@ -78,6 +82,10 @@ def troubled(tx: Transaction, limit: int) -> Sequence[NoticeRow]:
     """The newest notices that have been tried in vain."""
     query = select(NoticeRow).where(col(NoticeRow.state).in_(("waiting", "failed")), col(NoticeRow.error).is_not(None))
     return tx.exec(query.order_by(col(NoticeRow.id).desc()).limit(limit)).all()
+
+
+def _free(now: datetime) -> ColumnElement[bool]:
+    return or_(col(NoticeRow.leased_until).is_(None), col(NoticeRow.leased_until) <= now)
 
 
 def _of(seat: SeatRow) -> ColumnElement[bool]:

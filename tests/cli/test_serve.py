@@ -12,7 +12,7 @@ from pbem.cli import main
 from pbem.host.service import Host
 from pbem.host.settings import Settings
 from tests import toy
-from tests.hosting import ANN, parsed, play
+from tests.hosting import ANN, parsed, play, topic
 from tests.serving import PATIENCE, TOY_PBEM, process, run, serving
 from tests.smtp import smtp_server
 
@@ -57,8 +57,8 @@ def test_a_worker_does_what_other_processes_left_and_stops_cleanly(inbox, home):
             game = host.create("race", {"red": ANN, "blue": "host"})
             play(host, game, "red", "join a")
             play(host, game, "blue", "join b")
-        assert "invited" in next_mail(inbox)["Subject"]
-        assert "Your turn" in next_mail(inbox)["Subject"]
+        assert topic(next_mail(inbox)) == "invited"
+        assert topic(next_mail(inbox)) == "your turn"
         worker.send_signal(signal.SIGTERM)
         assert (worker.communicate(timeout=PATIENCE)[1], worker.returncode) == ("", 0)
 

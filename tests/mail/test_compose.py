@@ -175,6 +175,11 @@ def test_a_notice_tells_all_in_both_forms_and_shows_the_map():
     assert raw.isascii() and max(map(len, raw.partition(b"\r\n\r\n")[2].splitlines())) <= 998
 
 
+def test_a_notice_opens_with_its_turn_and_phase():
+    lead = " ".join(body(written(letter("british"))[1]).partition("\n\n")[0].split())
+    assert re.fullmatch(r"\[pbem\] It is your turn in Somaliland 1940\. Turn \d+ \(of 12, .+\)\.", lead)
+
+
 def test_headers():
     _, turn = written(letter("british"))
     _, answer = written(replace(letter("hostile"), in_reply_to="<theirs@example.net>"))
@@ -200,7 +205,9 @@ def test_an_answer_accounts_for_every_line():
         remarks=("Your address is confirmed.",),
     )
     text = body(written(replace(turn, kind=ANSWER, answered=answered))[1])
-    assert text.startswith("[pbem] 1 line was accepted, and one was refused. It is your turn.\n\nYour address is")
+    lead, after = text.split("\n\n", 1)
+    assert lead.startswith("[pbem] 1 line was accepted, and one was refused. It is your turn. Turn ")
+    assert after.startswith("Your address is")
     for section in (
         "== Accepted ==\n| move 1NR 1107\n",
         "== Skipped ==\n| try air 9 1007\n|     Too few.\n",

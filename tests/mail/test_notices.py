@@ -8,7 +8,7 @@ import pytest
 from pbem.engine.grammar import Line
 from pbem.host.outbox import LEASE
 from pbem.mail.notifier import send_notices
-from tests.hosting import ANN, BOB, play, sql, started, stored, take_mail
+from tests.hosting import ANN, BOB, play, sql, started, stored, take_mail, topic
 
 
 @pytest.fixture
@@ -21,14 +21,14 @@ def post(host, home):
 
 
 def kinds(mails):
-    return [(mail["To"], re.search(r"\] (.*) \(", mail["Subject"])[1]) for mail in mails]
+    return [(mail["To"], topic(mail)) for mail in mails]
 
 
 def test_an_invitation_carries_the_receipt_of_created_and_a_link_that_works(host, home, post):
     game = host.create("race", {"red": ANN, "blue": "bot"})
     (mail,) = post()
     body, created = mail.get_body(("plain",)).get_content(), stored(home, game)[0]
-    assert kinds([mail]) == [(ANN, "You are invited to play")]
+    assert kinds([mail]) == [(ANN, "invited")]
     assert mail["PBEM-Receipt"] == created.receipt and created.receipt in body.splitlines()
     assert host.admit(game, re.search(r"http://127\.0\.0\.1:8000/play/(\w+)", body)[1]) == "red"
     assert "A game for tests." in body
@@ -41,20 +41,22 @@ def test_seats_that_the_host_keeps_get_no_mail(host, post):
 
 def test_each_hand_off_gives_one_mail_and_the_end_one_to_all(host, home, post):
     game = host.create("race", {"red": ANN, "blue": BOB})
-    assert len(post()) == 2
+    subjects = {mail["To"]: mail["Subject"] for mail in post()}
+    assert subjects == {ANN: f"[The Race {game}] Your game (red)", BOB: f"[The Race {game}] Your game (blue)"}
     for seat, text, expected in [
         ("blue", "join b", []),
-        ("red", "join a", [(ANN, "Your turn")]),
+        ("red", "join a", [(ANN, "your turn")]),
         ("red", "step\npeek", []),
         ("blue", "note out of turn", []),
-        ("red", "done", [(BOB, "Your turn")]),
-        ("blue", "step\ndone", [(ANN, "Your turn")]),
-        ("blue", "resign confirm", [(ANN, "The game is over"), (BOB, "The game is over")]),
+        ("red", "done", [(BOB, "your turn")]),
+        ("blue", "step\ndone", [(ANN, "your turn")]),
+        ("blue", "resign confirm", [(ANN, "is over"), (BOB, "is over")]),
         ("red", "say well played", []),
     ]:
         play(host, game, seat, text)
         mails = post()
         assert kinds(mails) == expected, text
+        assert all(mail["Subject"] == subjects[mail["To"]] for mail in mails)
         assert all(mail["PBEM-Receipt"] == stored(home, game)[-1].receipt for mail in mails)
 
 
@@ -121,7 +123,7 @@ def test_after_an_outage_only_the_decision_still_open_is_announced(host, post):
     for seat in ("red", "blue", "red", "blue"):
         play(host, game, seat, "done")
     play(host, game, "red", "step")
-    assert kinds(post()) == [(ANN, "You are invited to play"), (ANN, "Your turn"), (BOB, "You are invited to play")]
+    assert kinds(post()) == [(ANN, "invited"), (ANN, "your turn"), (BOB, "invited")]
     queue = host.mail_queue()
     assert (queue.waiting, queue.sent, queue.dropped) == (0, 3, 4)
 

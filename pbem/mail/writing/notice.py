@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from pbem.engine.blocks import HexMap
+from pbem.engine.blocks import HexMap, Tracks
 from pbem.engine.outlook import Outlook
 from pbem.host.clock_words import clock_lines, terms_text
-from pbem.host.notices import CLOCK, HANDOVER, INVITATION, REMINDER, Answered, Notice
+from pbem.host.notices import HANDOVER, INVITATION, REMINDER, Answered, Notice
 from pbem.mail.writing import position
 from pbem.mail.writing.parts import Draft, Heading, Items, Link, Orders, Part, Verbatim, Words
 from pbem.render.text import is_reference, result_text
@@ -15,27 +15,42 @@ _EXAMPLES_OF_A_VERB = 4
 _IGNORED_SHOWN = 20
 _CADENCES = {
     "immediate": 'You get a mail whenever you are due. For fewer, send "mail daily" or "mail none".',
-    "daily": 'You get one mail a day while you are due. To change that, send "mail immediate" or "mail none".',
+    "daily": 'You get your turn notices in one mail a day. To change that, send "mail immediate" or "mail none".',
     "none": 'You get no mail when you are due. To change that, send "mail immediate" or "mail daily".',
 }
 
 
 def draft_notice(notice: Notice, *, pictures: bool) -> Draft:
     body = _invitation(notice) if notice.kind == INVITATION else _news(notice, pictures)
-    return Draft(_subject(notice), _lead(notice), (*body, *_closing(notice)))
+    subject = ("Re: " if notice.answered else "") + subject_of(notice)
+    return Draft(subject, " ".join((_lead(notice), *_turn(notice.outlook))), (*body, *_closing(notice)))
 
 
-def _subject(notice: Notice) -> str:
-    """The same all through play, since some programs begin a new thread at a new subject."""
+def subject_of(notice: Notice) -> str:
+    """The same from the invitation to the end, since some programs begin a new thread at a new subject."""
+    return f"[{notice.module.title} {notice.outlook.game}] Your game ({notice.seat})"
+
+
+def in_brief(notice: Notice) -> Iterator[Part]:
+    """A game's entry at the head of a digest."""
+    yield from map(Words, _turn(notice.outlook))
+    yield from _asked(notice)
+
+
+def at_length(notice: Notice, *, pictures: bool) -> Iterator[Part]:
+    """The rest of it, without the long lists."""
     view = notice.outlook
-    if notice.kind in (CLOCK, HANDOVER) and not view.result and not (view.status == "playing" and _is_due(view)):
-        topic = "News of the clock" if notice.kind == CLOCK else "A seat has changed hands"
-    elif notice.kind == INVITATION or view.status == "joining":
-        topic = "You are invited to play"
-    else:
-        topic = "The game is over" if view.result else "Your turn"
-    reply = "Re: " if notice.answered and not view.result else ""
-    return f"{reply}[{notice.module.title} {view.game}] {topic} ({notice.seat})"
+    yield from _chat(notice)
+    yield from position.report("What happened", view.report)
+    yield from position.pictures([block for block in view.blocks if not is_reference(block)], view) if pictures else ()
+    yield from _examples(view, "Use this game's link above, and write one order on each line.")
+
+
+def _turn(view: Outlook) -> list[str]:
+    """The turn and phase, in a game that has a track for them."""
+    tracks = (track for block in view.blocks if isinstance(block, Tracks) for track in block.tracks)
+    turns = (track for track in tracks if track.label == "Turn" and view.status == "playing")
+    return [f"Turn {turn.value} ({turn.note})." if turn.note else f"Turn {turn.value}." for turn in turns]
 
 
 def _lead(notice: Notice) -> str:
@@ -101,7 +116,7 @@ def _news(notice: Notice, pictures: bool) -> Iterator[Part]:
     elif facing:
         yield from position.report("What happened", view.report)
     yield from position.pictures(shown, view) if pictures else ()
-    yield from _examples(view)
+    yield from _examples(view, "Reply with one order on each line, above the quoted mail.")
     yield Link("See the final position and the log" if view.result else "Open the game on the site", notice.link.url)
     yield from position.listed(sorted(shown, key=lambda block: isinstance(block, HexMap)), view.side)
 
@@ -163,7 +178,7 @@ def _chat(notice: Notice) -> Iterator[Part]:
         yield Items(tuple(f"{players[line.seat] or line.seat}: {line.text}" for line in notice.chat))
 
 
-def _examples(view: Outlook) -> Iterator[Part]:
+def _examples(view: Outlook, how: str) -> Iterator[Part]:
     if not view.offers:
         return
     seen: Counter[str] = Counter()
@@ -173,7 +188,7 @@ def _examples(view: Outlook) -> Iterator[Part]:
         if seen[verb] <= _EXAMPLES_OF_A_VERB:
             lines.append((offer.line, f"{offer.label} ({offer.cost})" if offer.cost else offer.label))
     yield Heading("Your orders")
-    yield Words("Reply with one order on each line, above the quoted mail. For example (without the bar):")
+    yield Words(f"{how} For example (without the bar):")
     yield Orders(tuple(lines))
     if view.undo:
         yield Words(f'You can still take back "{view.undo}" by sending "undo".')

@@ -1,0 +1,106 @@
+"""One mail a day for all of a player's games."""
+
+import re
+from urllib.parse import unquote
+
+import pytest
+
+from pbem.audit.saved_mail import read_receipts
+from pbem.engine.clock import Clock
+from pbem.host.outbox import LEASE
+from pbem.mail.notifier import send_notices
+from pbem.mail.receiver import receive
+from tests.hosting import ANN, play, started, stored, take_mail
+from tests.replies import bounce, letters, reply, written
+from tests.timekeeping import let_pass, told
+
+
+def waiting(host, clock, count):
+    """So many games have come to Ann since yesterday's mail, and it is morning."""
+    games = sorted(started(host, blue="host") for _ in range(count))
+    letters(host)
+    host.contacts.choose(games[0], "red", "daily")
+    for game in games:
+        play(host, game, "red", "done")
+        play(host, game, "blue", f"say This is {game}.\ndone")
+    assert letters(host) == []
+    clock.advance(hours=24)
+    return games
+
+
+@pytest.mark.parametrize("plus", [True, False])
+def test_one_mail_tells_of_every_game_and_each_link_plays_in_its_own(open_host, home, clock, plus):
+    host = open_host(plus_addressing=plus)
+    games = waiting(host, clock, 3)
+    assert send_notices(host) == 1 and host.mail_queue().waiting == 0
+    (mail,) = take_mail(home)
+    text = mail.get_body(("plain",)).get_content()
+    assert text.startswith("[pbem] 3 games are waiting for you.") and mail["List-Unsubscribe-Post"]
+    assert sorted(receipt.game for receipt in read_receipts(mail.as_bytes()).receipts) == games
+    links = re.findall(r"(?m)^mailto:(.*)\?subject=(.*)", text)
+    for game, (address, subject) in zip(games, links, strict=True):
+        before = len(stored(home, game))
+        receive(host, written("step", ANN, unquote(address), Subject=unquote(subject)))
+        (answer,) = letters(host)
+        assert (answer.outlook.game, answer.answered.accepted, answer.chat) == (game, ("step",), ())
+        assert len(stored(home, game)) > before and f"This is {game}." in text
+
+
+def test_a_reply_to_the_digest_plays_nothing_but_its_bounce_is_believed(host, home, clock):
+    games = waiting(host, clock, 2)
+    (digest,), before = letters(host), [stored(home, game) for game in games]
+    receive(host, reply(digest, "note for which game\ndone"))
+    (answer,) = letters(host)
+    assert "single game" in answer.answered.refused.reason and [stored(home, game) for game in games] == before
+    assert receive(host, bounce(digest.message_id, ANN)) == "bounce"
+
+
+def test_games_told_of_before_are_listed_again_but_cause_no_mail(host, clock):
+    old, new, over, answered = waiting(host, clock, 4)
+    letters(host)
+    clock.advance(hours=24)
+    assert letters(host) == []
+    for game in (new, answered):
+        play(host, game, "red", "done")
+    play(host, new, "blue", "done")
+    play(host, over, "blue", "resign confirm")
+    clock.advance(hours=24)
+    (digest,) = letters(host)
+    assert [(each.outlook.game, each.kind) for each in digest.notices] == [
+        (new, "turn"),
+        (over, "ended"),
+        (old, "still due"),
+    ]
+
+
+def test_a_digest_is_held_by_one_sender_and_goes_again_under_the_same_id(host, clock):
+    waiting(host, clock, 2)
+    first = host.outbox.claim()
+    assert host.outbox.claim() is None
+    clock.now += LEASE
+    second = host.outbox.claim()
+    host.outbox.failed(second, "The line dropped.")
+    assert host.outbox.claim() is None and host.mail_queue().waiting == 2
+    clock.advance(minutes=1)
+    (third,) = letters(host)
+    assert first.message_id == second.message_id == third.message_id and len(third.notices) == 2
+
+
+@pytest.mark.parametrize(("hours", "at_once"), [(24, [(ANN, "turn")]), (25, [])])
+def test_a_notice_does_not_wait_for_a_morning_that_may_come_after_the_deadline(host, hours, at_once):
+    game = started(host, blue="host", clock=Clock(hours))
+    letters(host)
+    host.contacts.choose(game, "red", "daily")
+    play(host, game, "red", "done")
+    play(host, game, "blue", "done")
+    assert told(host) == at_once
+
+
+def test_reminders_of_games_with_no_clock_share_the_daily_mail(host, clock):
+    waiting(host, clock, 2)
+    letters(host)
+    let_pass(host, days=2)
+    assert letters(host) == []
+    clock.advance(hours=24)
+    (digest,) = letters(host)
+    assert [each.kind for each in digest.notices] == ["reminder", "reminder"]
