@@ -5,10 +5,8 @@ import re
 import sqlite3
 from contextlib import closing
 from email import message_from_bytes, policy
-from pathlib import Path
 
 from pbem.audit.events import Event
-from pbem.games import somaliland
 
 ANN, BOB = "ann@example.org", "bob@example.org"
 
@@ -20,16 +18,6 @@ def started(host, red=ANN, blue=BOB, **extra):
         if holder != "bot":
             play(host, game, seat, f"join phrase of {seat}")
     return game
-
-
-def short_somaliland(folder, turns):
-    """Writes a data folder for a game of fewer turns."""
-    ours = Path(somaliland.__file__).with_name("data") / "scenarios.toml"
-    text, changed = re.subn(r"(?m)^turns = \d+", f"turns = {turns}", ours.read_text(encoding="utf-8"))
-    assert changed == 1
-    folder.mkdir()
-    (folder / ours.name).write_text(text, encoding="utf-8")
-    return folder
 
 
 def play(host, game, seat, text, **extra):

@@ -8,14 +8,14 @@ import re
 from pbem.cli import jobs
 from pbem.host.service import Host
 from pbem.host.settings import load_settings
-from tests.hosting import ANN, BOB, parsed, short_somaliland, sql, topic
+from tests.hosting import ANN, BOB, parsed, sql, topic
 from tests.post_office import PASSWORD, TURNS, post_office
 from tests.replies import written
 from tests.serving import run
 
 ADVENTURES = 6
 """How many of a player's replies take any example. After those they pass where they can, to keep the game short."""
-MOST_ROUNDS = 200
+MOST_ROUNDS = 400
 
 
 class Player:
@@ -61,7 +61,7 @@ def test_a_whole_game_by_mail_alone(home, tmp_path, monkeypatch):
         monkeypatch.setenv("PBEM_IMAP_URL", f"imaps://turns:{PASSWORD}@127.0.0.1:{office.ports['imaps']}")
         players = [Player(office, ANN, anns, uses_reply_to=True), Player(office, BOB, bobs, uses_reply_to=False)]
         with Host(load_settings()) as host:
-            game = host.create("somaliland", {"italian": ANN, "british": BOB}, data=short_somaliland(tmp_path / "d", 1))
+            game = host.create("somaliland", {"italian": ANN, "british": BOB})
             for turn in range(MOST_ROUNDS):
                 if turn == 1:
                     assert office.count(TURNS) == 2
