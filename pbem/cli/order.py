@@ -1,12 +1,12 @@
 """`pbem order`: plays a message for a seat."""
 
-import codecs
 import sys
 
 import click
 
 from pbem.cli.opening import open_host
 from pbem.cli.output import REFUSED, Failure, emit, json_option, say
+from pbem.engine.encoding import saved_text
 from pbem.host.clock_words import clock_lines
 from pbem.host.records import Reply
 from pbem.render.text import block_text, outlook_text
@@ -33,7 +33,7 @@ def order(game: str, seat: str, text: tuple[str, ...], as_json: bool) -> None:
 def _piped() -> str:
     raw = sys.stdin.buffer.read()
     try:
-        return raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return saved_text(raw)
     except UnicodeError:
         raise Failure("The orders are not UTF-8 text, so none was played. Save them as UTF-8.") from None
 

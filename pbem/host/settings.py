@@ -1,6 +1,5 @@
 """A host's settings: environment variables first, then `pbem.toml` in the data folder."""
 
-import codecs
 import difflib
 import os
 import re
@@ -13,6 +12,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 import platformdirs
 
+from pbem.engine.encoding import saved_text
 from pbem.host.addresses import mailbox
 from pbem.host.errors import Misconfigured
 
@@ -115,7 +115,7 @@ def _bare(value: str) -> str:
 def _read(file: Path) -> dict[str, str]:
     try:
         raw = file.read_bytes()
-        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = saved_text(raw)
         text = re.sub(r"\r\n?", "\n", text)
         # A line copied from a web page has no-break spaces. Inside quotes they may be meant.
         table = tomllib.loads(re.sub(r"(?m)^[^\"'\n]+", lambda start: start[0].replace("\xa0", " "), text))

@@ -1,12 +1,12 @@
 """Reads the four data files into the JSON that a game's log carries."""
 
-import codecs
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pbem.engine.contract import Json
+from pbem.engine.encoding import saved_text
 from pbem.engine.errors import SetupError
 from pbem.games.somaliland.vocabulary import key
 
@@ -73,7 +73,7 @@ def _respelled(value: Any, field: str, spellings: Mapping[str, str]) -> Any:
 def _read(path: Path) -> Json:
     try:
         raw = path.read_bytes()
-        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = saved_text(raw)
         content = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeDecodeError as error:
         raise SetupError(f"{path.name} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None

@@ -7,7 +7,7 @@ from pbem.games.somaliland import losses, retreat, stacking, standing, zoc
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.counters import BRITISH, Side
 from pbem.games.somaliland.game import Game
-from pbem.games.somaliland.retreat import Path
+from pbem.games.somaliland.paths import Path
 from pbem.games.somaliland.standing import Instruction
 from pbem.games.somaliland.state import Piece, Stage, Zoc
 from pbem.games.somaliland.wording import counted

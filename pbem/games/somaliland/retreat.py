@@ -9,11 +9,10 @@ from pbem.games.somaliland.counters import BRITISH, Side
 from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.names import by_rank, find, find_repeated
 from pbem.games.somaliland.pace import pace_of
+from pbem.games.somaliland.paths import Path
 from pbem.games.somaliland.stacking import strength
 from pbem.games.somaliland.state import Piece, Stage, Zoc
 from pbem.games.somaliland.wording import counted, named
-
-Path = tuple[Place, ...]
 
 
 def hits_if_held(g: Game) -> tuple[int, int]:

@@ -9,13 +9,13 @@ import msgspec
 from pbem.games.somaliland import admin, attackers, command, ideas, paths, stacking, supply, zoc
 from pbem.games.somaliland.board import MP, Place, cheapest
 from pbem.games.somaliland.bot import tactics
+from pbem.games.somaliland.bot.fronts import FAR, miles
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, Kind, Mode
 from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.paths import Path
 from pbem.games.somaliland.stacking import strength
 from pbem.games.somaliland.state import Leg, Piece
 
-_FAR = 999
 _LOOKS = 7
 _LIGHT = 10
 """A column this weak gathers villages instead of marching on Berbera."""
@@ -61,7 +61,7 @@ class Column:
         home = board.marches_to(g.tracks.entries.get(self.hq.column, self.hq.place), Mode.FOOT)
         way = board.marches_to(self.hq.place, Mode.FOOT)
         enemies = sorted(
-            g.forces[BRITISH].stacks, key=lambda place: (home.get(place, _FAR) + way.get(place, _FAR), place)
+            g.forces[BRITISH].stacks, key=lambda place: (home.get(place, FAR) + way.get(place, FAR), place)
         )
         return enemies[:1]
 
@@ -81,16 +81,13 @@ class Column:
         if strength(self.members) > _LIGHT or income >= admin.MOST_INCOME or not villages:
             return board.berbera
         return min(
-            villages, key=lambda village: self._miles(village, self.hq.place) + self._miles(board.berbera, village) // 3
+            villages, key=lambda village: miles(g, village, self.hq.place) + miles(g, board.berbera, village) // 3
         )
-
-    def _miles(self, goal: Place, place: Place) -> int:
-        return self.g.board.marches_to(goal, Mode.FOOT).get(place, _FAR)
 
     def to_go(self, place: Place) -> int:
         """How far the goal is. A column tied to wheels counts their way too."""
         on_foot, by_road = self._ways
-        walk = on_foot.get(place, _FAR)
+        walk = on_foot.get(place, FAR)
         if by_road is None:
             return walk
         return walk + (min(max(by_road[place] - walk // 2, 0) // 2, 3 * MP) if place in by_road else 4 * MP)
@@ -140,7 +137,7 @@ class Column:
     def station(self) -> Path:
         """The HQ's move: first keep the men supplied, then in command and the HQ guarded, then get forward."""
         g, board, hq = self.g, self.g.board, self.hq
-        best: tuple[int, Path] = (-_FAR * _FAR, ())
+        best: tuple[int, Path] = (-FAR * FAR, ())
         stacks = attackers.by_hex(self.members)
         for place, path in self._stations():
             if g.holds(BRITISH, place):

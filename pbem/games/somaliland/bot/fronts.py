@@ -10,7 +10,7 @@ from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.stacking import strength
 from pbem.games.somaliland.state import Piece
 
-_FAR = 999
+FAR = 999
 MARCH = 4 * MP
 """What infantry covers in a turn."""
 
@@ -26,7 +26,7 @@ class Front:
 
 
 def miles(g: Game, goal: Place, place: Place) -> int:
-    return g.board.marches_to(goal, Mode.FOOT).get(place, _FAR)
+    return g.board.marches_to(goal, Mode.FOOT).get(place, FAR)
 
 
 def fronts(g: Game) -> list[Front]:
@@ -55,7 +55,7 @@ def _road(g: Game, head: Place, wheeled: bool) -> list[Place]:
     while road[-1] != board.berbera:
         here = road[-1]
         exits = {**steps[here], **dict.fromkeys(board.links.get(here, ()), MARCH)}
-        nearer = [place for place in exits if to_go.get(place, _FAR) < to_go.get(here, _FAR)]
+        nearer = [place for place in exits if to_go.get(place, FAR) < to_go.get(here, FAR)]
         if not nearer:
             break
         road.append(min(nearer, key=lambda place: (exits[place] + to_go[place], place not in board.routes, place)))
