@@ -186,19 +186,15 @@ class Accounts:
 
     # For the host
 
-    def players(self) -> list[Player]:
-        """Every account, and everybody who plays without one."""
+    def players(self, skip: int, limit: int) -> list[Player]:
+        """A page of the accounts, and of those who play without one."""
         with self.storage.read() as tx:
-            counts = accounts.games_by_address(tx)
-            known = {
-                row.address: Player(
-                    row.address, row.name, counts.get(row.address, 0), row.seen_at, row.id == HOST, row.barred
-                )
-                for row in accounts.everybody(tx)
-                if row.address
-            }
-        guests = {address: Player(address, "", count, None, False, False) for address, count in counts.items()}
-        return [player for _, player in sorted((guests | known).items())]
+            return [
+                Player(address, row.name, count, row.seen_at, row.id == HOST, row.barred)
+                if row
+                else Player(address, "", count, None, False, False)
+                for address, row, count in accounts.players(tx, skip, limit)
+            ]
 
     def invite(self, typed: str) -> str:
         """Lets an address sign in, even one that was removed, and tells it so. Gives it as it was read."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, func, or_, update
+from sqlalchemy import delete, func, or_, union, update
 from sqlmodel import col, select
 
 from pbem.store.database import Transaction
@@ -44,14 +44,14 @@ def account_at(tx: Transaction, address: str) -> AccountRow | None:
     return tx.exec(select(AccountRow).where(AccountRow.address == address.lower())).first()
 
 
-def everybody(tx: Transaction) -> Sequence[AccountRow]:
-    return tx.exec(select(AccountRow)).all()
-
-
-def games_by_address(tx: Transaction) -> dict[str, int]:
-    lowered = func.lower(SeatRow.address)
-    query = select(lowered, func.count(col(SeatRow.game).distinct())).group_by(lowered)
-    return {address: count for address, count in tx.exec(query) if address}
+def players(tx: Transaction, skip: int, limit: int) -> Sequence[tuple[str, AccountRow | None, int]]:
+    """The addresses of accounts and seats, in order: each with its account, if it has one, and its number of games."""
+    seated = func.lower(SeatRow.address)
+    known = union(select(AccountRow.address).where(AccountRow.address != ""), select(seated).where(seated != ""))
+    page = known.order_by("address").offset(skip).limit(limit).subquery()
+    games = select(func.count(col(SeatRow.game).distinct())).where(seated == page.c.address).scalar_subquery()
+    query = select(page.c.address, AccountRow, games).select_from(page)
+    return tx.exec(query.outerjoin(AccountRow, page.c.address == AccountRow.address).order_by(page.c.address)).all()
 
 
 def signed_in(tx: Transaction, token_hash: str, now: datetime) -> AccountRow | None:

@@ -51,7 +51,7 @@ def _page(complaint: str = "") -> str:
     host = current_host()
     # One more than fits shows whether there is another page.
     games = host.newest_games((_number("games") - 1) * PAGE_SIZE, PAGE_SIZE + 1)
-    players = host.accounts.players()[(_number("players") - 1) * PAGE_SIZE :][: PAGE_SIZE + 1]
+    players = host.accounts.players((_number("players") - 1) * PAGE_SIZE, PAGE_SIZE + 1)
     return render_template(
         "pages/host.html",
         games=by_activity([Entry(info) for info in host.games(games[:PAGE_SIZE])]),

@@ -200,6 +200,17 @@ def test_the_hosts_lists_come_a_page_at_a_time(host, boss, clock, monkeypatch):
     assert boss.send(boss.get(f"/host{last}"), end=games[3]).url == f"/host{last}"
 
 
+def test_a_player_is_listed_once_with_or_without_an_account(host, boss):
+    for address in ("bob@example.net", "dee@example.net"):
+        host.accounts.invite(address)
+    host.create("race", {"red": "Bob@example.net", "blue": "bob@example.net"})
+    host.create("race", {"red": "bob@example.net", "blue": "Cy@example.net"})
+    host.create("race", {"red": "host", "blue": "al@example.net"})
+    listed = [(player.address.partition("@")[0], player.games) for player in host.accounts.players(0, 9)]
+    assert listed == [("al", 1), ("bob", 2), ("cy", 1), ("dee", 0)]
+    assert host.accounts.players(1, 2) == host.accounts.players(0, 9)[1:3]
+
+
 def test_the_host_ends_a_game(host, boss):
     game = started(host)
     page = boss.get("/host")
