@@ -17,8 +17,17 @@ class SigningKey:
         return self._key.sign(text.encode("ascii")).hex()
 
 
+def is_weak(key: str) -> bool:
+    """Whether it is a point of small order, in any spelling. Anybody can sign under one, and OpenSSL accepts that."""
+    y = int.from_bytes(bytes.fromhex(key), "little") % 2**255
+    # The factors are zero at order 4, at orders 1 and 2, and at order 8.
+    return y * (y**2 - 1) * (121665 * y**4 - 121666 * (2 * y**2 - 1)) % (2**255 - 19) == 0
+
+
 @lru_cache(maxsize=16)
 def _loaded(key: str) -> Ed25519PublicKey:
+    if is_weak(key):
+        raise ValueError("a key of small order")
     return Ed25519PublicKey.from_public_bytes(bytes.fromhex(key))
 
 

@@ -11,7 +11,7 @@ from pbem.audit.chain import GameLog
 from pbem.audit.dice import derive, earlier_link, mix
 from pbem.audit.events import Head
 from pbem.audit.faults import fault
-from pbem.audit.keys import is_signed
+from pbem.audit.keys import is_signed, is_weak
 
 
 def anchors_text(game: str, host_key: str, anchors: Mapping[str, str]) -> str:
@@ -75,6 +75,8 @@ class Rolls:
                 raise fault("dice", head, "it uses one chain of dice twice, so that one roll would give away another")
             self._anchors.add(anchor)
         if notary:
+            if is_weak(notary.key):
+                raise fault("dice", head, "its notary's key is one under which anybody can sign")
             if not is_signed(notary.key, anchors_text(head.game, created.key, notary.anchors), notary.sig):
                 raise fault("dice", head, "the notary did not sign these chains of dice for this game and host")
 

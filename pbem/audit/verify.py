@@ -11,7 +11,7 @@ from pbem.audit.derivation import Roll, rolls_of
 from pbem.audit.events import Event, signed_text
 from pbem.audit.faults import Failure, Fault, NotALog, fault, fault_at
 from pbem.audit.figures import DieSize, Fortune, dice_by_size
-from pbem.audit.keys import is_signed
+from pbem.audit.keys import is_signed, is_weak
 from pbem.audit.playback import RulesMissing, luck_in, play_back
 from pbem.audit.reader import Progress, read_events
 from pbem.audit.receipts import Receipt, Tally, check_receipts
@@ -107,6 +107,8 @@ def _check_events(chain: Chain, log: bytes, progress: Progress | None) -> None:
     for event in read_events(log, progress):
         body = chain.add(event)
         game = chain.games[-1]
+        if event.head.seq == 0 and is_weak(game.created.key):
+            raise fault("signatures", event.head, "its key is one under which anybody can sign")
         if not is_signed(game.created.key, signed_text(game.id, event.head.seq, game.hashes[-1]), event.sig):
             raise fault("signatures", event.head, "it was not signed with the game's key, or was changed since")
         rolls.add(game, body)

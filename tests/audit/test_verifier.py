@@ -14,7 +14,7 @@ import pbem.audit
 from pbem.audit.dice import Chains
 from pbem.audit.events import MAX_LINE
 from pbem.audit.export import export
-from pbem.audit.keys import SigningKey, fingerprint
+from pbem.audit.keys import SigningKey, fingerprint, is_signed
 from pbem.audit.reader import read_events
 from pbem.audit.rolls import anchors_text
 from pbem.audit.saved_mail import read_receipts
@@ -133,6 +133,43 @@ def test_both_say_that_a_fork_has_fresh_dice_and_whether_it_kept_its_notary(page
         assert change == [f"The earlier game racegame had {had} notary."] * bool(had)
         give(page, log=log)
         expect(page.locator(".bear-in-mind li")).to_have_text(cautions)
+
+
+SMALL_ORDER = (
+    "00" * 32,
+    "01" + "00" * 31,
+    "26e8958fc2b227b045c3f489f2ef98f0d5dfac05d3c63339b13802886d53fc05",
+    "c7176a703d4dd84fba3c0b760d10670f2a2053fa2c39ccc64ec7fd7792ac037a",
+    *(first + "ff" * 30 + "7f" for first in ("ec", "ed", "ee")),
+)
+WEAK_KEYS = [key[:62] + f"{int(key[62:], 16) | sign:02x}" for key in SMALL_ORDER for sign in (0, 128)]
+FORGED = "01" + "00" * 63
+"""Under such a key, it fits at least one text in eight."""
+
+
+@pytest.mark.parametrize(("whose", "check"), [("host", "signatures"), ("notary", "dice")])
+def test_both_refuse_a_key_under_which_anybody_can_sign(page, whose, check):
+    for key in WEAK_KEYS:
+        assert not any(is_signed(key, str(text), FORGED) for text in range(64))
+        created = test_rolls.notarised()[0]
+        if whose == "host":
+            created["body"] |= {"key": key, "notary": None}
+            signed_again([created])
+            log = as_log([created | {"sig": FORGED}])
+        else:
+            created["body"]["notary"] |= {"key": key, "sig": FORGED}
+            log = signed_again([created])
+        assert in_both(page, log) == (check, 0)
+        message = verify(log, {}).failure.message
+        assert "anybody can sign" in message
+        give(page, log=log)
+        expect(page.locator("#answer")).to_contain_text(message)
+
+
+def test_both_name_the_earlier_games_receipt_first(page):
+    fork = Game("forkgame", parent=opening()).join()
+    saved = " ".join(each.receipt[:-128] + "0" * 128 for each in (fork.events[1], fork.before[5]))
+    assert in_both(page, fork.log(), saved.encode()) == ("receipts", 5)
 
 
 def test_a_receipt_is_read_however_it_was_saved(page):
