@@ -3,6 +3,7 @@
 import dataclasses
 
 import pytest
+from sqlalchemy import Engine, event
 
 from pbem.engine.contract import Option, Seating
 from pbem.engine.errors import SetupError
@@ -55,9 +56,20 @@ def test_games_that_wait_for_me_come_first_and_the_longest_waiting_at_the_top(ho
 @pytest.mark.only_on("sqlite")
 def test_my_games_are_found_by_index_whatever_the_case_of_the_address(host, home, ann):
     game = host.create("race", {"red": "Ann@example.org", "blue": BOB}, public=False)
-    assert game in ann.sign_in(host, ANN).text
-    plan = str(sql(home, "EXPLAIN QUERY PLAN SELECT * FROM seats WHERE lower(address) = ? OR holder = ?", ANN, ""))
-    assert "ix_seats_address" in plan and "SCAN" not in plan
+    ann.sign_in(host, ANN)
+    asked = []
+
+    def note(connection, cursor, statement, values, *_):
+        if "FROM seats" in statement:
+            asked.append((statement, values))
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        assert game in ann.get("/").text
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+    plans = str([sql(home, f"EXPLAIN QUERY PLAN {statement}", *values) for statement, values in asked])
+    assert "ix_seats_address" in plans and "SCAN seats" not in plans
 
 
 def test_a_deadline_is_shown_with_the_game(host, ann):
