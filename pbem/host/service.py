@@ -43,6 +43,7 @@ from pbem.host.seating import Seating
 from pbem.host.settings import Settings
 from pbem.host.shelf import Shelf, game_id
 from pbem.host.sign_ins import SignIns
+from pbem.host.verdicts import Verdicts
 from pbem.store import games, log
 
 
@@ -81,6 +82,7 @@ class Host(Access):
         self.rolls = Rolls(storage, self._umpire, notaries, clock, wake)
         self._desk = Desk(self._umpire, self.rolls, wake)
         self._catalogue = Catalogue(storage, self.shelf, self._rebuilder)
+        self.verdicts = Verdicts(self._catalogue)
         self.inbox = Inbox(storage, self.shelf, self.outbox, self.contacts, self._umpire, self.rolls, clock, wake)
         self.clocks = Clocks(storage, self._umpire, self.rolls, clock, wake)
         self.rewinds = Rewinds(self._founder, wake)

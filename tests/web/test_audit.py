@@ -14,11 +14,13 @@ from pbem.audit.keys import fingerprint
 from pbem.audit.verify import verify
 from pbem.engine import registry
 from pbem.engine.contract import Luck
+from pbem.host import lineage, verdicts
+from pbem.host.catalogue import Catalogue
 from pbem.mail.notifier import send_notices
-from pbem.web import audit, create_app
+from pbem.web import create_app
 from tests.audit.kit import KEY, as_dicts, opening
 from tests.audit.test_verifier import REAL_GAME, VERIFIER
-from tests.hosting import play
+from tests.hosting import play, sql, unguard_events
 from tests.notary.kit import Served
 from tests.toy import RACE, RaceRules
 from tests.web.browsing import DESK, PHONE, assert_accessible, browser, serve, tabs  # noqa: F401
@@ -74,7 +76,7 @@ def test_every_roll_is_on_exactly_one_page(game, ann):
 
 def test_a_log_that_fails_is_said_to_fail(host, game, ann, monkeypatch):
     log = host.export(game, None)
-    monkeypatch.setattr(host, "export", lambda *_: log.replace(b"blue phrase", b"blue praise"))
+    monkeypatch.setattr(Catalogue, "export", lambda *_: log.replace(b"blue phrase", b"blue praise"))
     page = ann.get(f"/games/{game}/audit")
     assert "does not pass" in page.text and "Event 2 of game" in page.text and "Who was lucky" not in page.text
 
@@ -86,7 +88,7 @@ def test_reloading_checks_a_log_once_and_ties_up_few_threads(app, game, monkeypa
         checks.append(go_on.wait(120))
         return verify(*arguments, **options)
 
-    monkeypatch.setattr(audit, "verify", slow_verify)
+    monkeypatch.setattr(verdicts, "verify", slow_verify)
     statuses = []
     with ThreadPoolExecutor(5) as pool:
         for done in as_completed(pool.submit(app.test_client().get, f"/games/{game}/audit") for _ in range(5)):
@@ -95,6 +97,19 @@ def test_reloading_checks_a_log_once_and_ties_up_few_threads(app, game, monkeypa
                 go_on.set()
     assert statuses == [503, 503, 200, 200, 200]
     assert app.test_client().get(f"/games/{game}/audit").status_code == 200 and checks == [True]
+
+
+def test_a_reload_checks_no_signature_and_yet_notices_a_changed_event(host, home, ann, monkeypatch):
+    play(host, parent := started(host, public=True), "red", "peek\nresign confirm")
+    page = f"/games/{host.fork(parent, 4, {'red': 'host', 'blue': 'host'})}/audit"
+    assert "Verified in part" in ann.get(page).text
+    with monkeypatch.context() as patch:
+        patch.setattr(lineage, "is_signed", lambda *_: pytest.fail("a signature was checked again"))
+        assert "Verified in part" in ann.get(page).text
+    unguard_events(home)
+    line = host.export(parent, None).splitlines()[2].replace(b"blue phrase", b"blue praise")
+    sql(home, "UPDATE events SET line = ? WHERE game = ? AND seq = 2", line, parent)
+    assert "damaged at event 2" in ann.get(page).text
 
 
 def test_a_fork_with_a_notary_shows_every_key_and_both_links(open_host, tmp_path):
