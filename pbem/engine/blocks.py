@@ -52,6 +52,8 @@ class Board(_Part, frozen=True):
     boxes: tuple[Box, ...]
     colours: dict[str, str]
     """The colour of each side's counters."""
+    names: dict[str, str] = {}
+    """The module's `names`, if it has any: a map is drawn from its block alone."""
 
 
 Symbol = Literal[

@@ -1,6 +1,6 @@
 """Who is late, away or paused, as the log tells it. The host keeps the time, and logs what its passing does."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from pbem.engine import platform
 from pbem.engine.contract import UMPIRE
 from pbem.engine.errors import Illegal
-from pbem.engine.names import named
 from pbem.engine.orders import Order
 
 MOST_DAYS = 90
@@ -83,6 +82,7 @@ class Timekeeper:
     timing: Timing
     sides: Mapping[str, str]
     due: Collection[str]
+    named: Callable[[str], str]
 
     def on_order(self, seat: str, order: Order) -> Ruling:
         match order:
@@ -102,16 +102,16 @@ class Timekeeper:
         timing, timer = self.timing, self.timing.of(seat)
         if text == RESUMED:
             if not timer.away:
-                raise Illegal(f"The {named(seat)} player is not on holiday.")
-            return Ruling(timing.changed(seat, away=False), f"The {named(seat)} player's holiday is over.")
+                raise Illegal(f"The {self.named(seat)} player is not on holiday.")
+            return Ruling(timing.changed(seat, away=False), f"The {self.named(seat)} player's holiday is over.")
         if seat not in self.due or self.sides[seat] == UMPIRE or timing.paused or timer.away or timer.overdue:
-            raise Illegal(f"The {named(seat)} player's clock is not running.")
+            raise Illegal(f"The {self.named(seat)} player's clock is not running.")
         if text == EXTENDED:
-            return Ruling(timing, f"The server or its mail was down, so the {named(seat)} player has more time.")
+            return Ruling(timing, f"The server or its mail was down, so the {self.named(seat)} player has more time.")
         # Where two sides are due together, the first to be looked at must not lose to one that is as late.
         alone = all(self.sides[each] == self.sides[seat] for each in self.due)
         loser = self.sides[seat] if self.clock.timeout == "forfeit" and alone else None
-        return Ruling(timing.changed(seat, overdue=True), f"The {named(seat)} player ran out of time.", loser)
+        return Ruling(timing.changed(seat, overdue=True), f"The {self.named(seat)} player ran out of time.", loser)
 
     def open_orders(self, seat: str) -> tuple[str, ...]:
         """The orders without a number that the seat could give now."""
@@ -132,20 +132,22 @@ class Timekeeper:
             raise Illegal('You have asked for a pause already. To withdraw that, send "resume".')
         offers = (*timing.pause_offers, side)
         if not set(self.sides.values()) - {UMPIRE} <= set(offers):
-            return Ruling(replace(timing, pause_offers=offers), f"The {named(side)} side asks for a pause.")
+            return Ruling(replace(timing, pause_offers=offers), f"The {self.named(side)} side asks for a pause.")
         timers = {seat: replace(timer, overdue=False) for seat, timer in timing.timers.items()}
-        return Ruling(Timing(timers, paused=True), f"The {named(side)} side agrees to the pause, and the clock stops.")
+        return Ruling(
+            Timing(timers, paused=True), f"The {self.named(side)} side agrees to the pause, and the clock stops."
+        )
 
     def _resume(self, seat: str) -> Ruling:
         timing, side = self.timing, self.sides[seat]
         if timing.of(seat).away:
-            return Ruling(timing.changed(seat, away=False), f"The {named(seat)} player is back from holiday.")
+            return Ruling(timing.changed(seat, away=False), f"The {self.named(seat)} player is back from holiday.")
         if timing.paused:
             return Ruling(
-                replace(timing, paused=False), f"The {named(side)} side ends the pause, and the clock runs again."
+                replace(timing, paused=False), f"The {self.named(side)} side ends the pause, and the clock runs again."
             )
         if side in timing.pause_offers:
-            return Ruling(timing.without_offer(side), f"The {named(side)} side no longer asks for a pause.")
+            return Ruling(timing.without_offer(side), f"The {self.named(side)} side no longer asks for a pause.")
         raise Illegal("There is nothing to resume: the clock is not paused, and you are not on holiday.")
 
     def _holiday(self, seat: str, days: int) -> Ruling:
@@ -157,7 +159,7 @@ class Timekeeper:
             raise Illegal(f"A holiday lasts at least a day, and you have {span_text(left * 24)} left in this game.")
         timing = self.timing.changed(seat, away=True, holiday_taken=timer.holiday_taken + days)
         return Ruling(
-            timing, f"The {named(seat)} player takes a holiday of {span_text(days * 24)}{' more' * timer.away}."
+            timing, f"The {self.named(seat)} player takes a holiday of {span_text(days * 24)}{' more' * timer.away}."
         )
 
     def _awaited(self, seat: str) -> list[str]:
@@ -174,7 +176,7 @@ class Timekeeper:
             if not hours or extra > MOST_DAYS * 24:
                 raise Illegal(f"An extension is at least a day, and at most {MOST_DAYS} days in all for one decision.")
             timing = timing.changed(each, extra_hours=extra, overdue=False)
-        return Ruling(timing, f"The {named(seat)} player gives {' and '.join(awaited)} {span_text(hours)} more.")
+        return Ruling(timing, f"The {self.named(seat)} player gives {' and '.join(awaited)} {span_text(hours)} more.")
 
     def _claim(self, seat: str) -> Ruling:
         if seat in self.due or self.sides[seat] == UMPIRE:
@@ -182,7 +184,7 @@ class Timekeeper:
         for late in self._awaited(seat):
             if self.timing.of(late).overdue:
                 return Ruling(
-                    self.timing, f"The {named(self.sides[seat])} side claims the game on time.", self.sides[late]
+                    self.timing, f"The {self.named(self.sides[seat])} side claims the game on time.", self.sides[late]
                 )
         raise Illegal("Nobody's time has run out, so there is nothing to claim.")
 

@@ -19,6 +19,7 @@ from pbem.engine.grammar import Grammar
 from pbem.engine.orders import Order, Question
 from pbem.engine.pointing import Offer as Offer
 from pbem.engine.pointing import Overlay, Step
+from pbem.engine.spelling import spelled
 
 Json = dict[str, Any]
 _S = TypeVar("_S", bound=msgspec.Struct)
@@ -116,6 +117,12 @@ class Rules(ABC, Generic[_S]):
     """Each seat's side. Once the rules are built, the engine drops the optional seats that nobody took."""
     strict_turns: bool = True
     """Whether the rest of a message is dropped once its sender is no longer due."""
+    names: Mapping[str, str] = {}
+    """The module's own, which the engine puts here once the rules are built."""
+
+    def named(self, key: str) -> str:
+        """A seat or a side, as every page and mail writes it."""
+        return spelled(key, self.names)
 
     @abstractmethod
     def start(self, table: Table) -> _S: ...
@@ -229,7 +236,7 @@ class Module:
     name_seats: Callable[[Json], Seating] | None = None
     """For a game whose options name its seats. `seats` and `optional_seats` are then those of the defaults."""
     names: Mapping[str, str] = field(default_factory=dict)
-    """How a seat or a side is written, where a capital letter is not enough."""
+    """How a seat or a side is written, or a word of one, where capital letters are not enough."""
 
     def settle(self, chosen: Mapping[str, object], seats: Sequence[str] = ()) -> Json:
         """Every option's value: the chosen one, in any case, or the default."""

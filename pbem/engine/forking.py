@@ -1,13 +1,12 @@
 """Where a game can be forked, and its sides' consent to forking it while it runs."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import msgspec
 
 from pbem.engine import platform
 from pbem.engine.errors import Illegal
-from pbem.engine.names import named
 
 
 class ForkOffer(msgspec.Struct, frozen=True):
@@ -35,7 +34,7 @@ def check_point(points: Sequence[int], seq: int) -> None:
 
 
 def on_order(
-    offer: ForkOffer | None, side: str, order: platform.ForkOrder, points: Sequence[int]
+    offer: ForkOffer | None, side: str, order: platform.ForkOrder, points: Sequence[int], named: Callable[[str], str]
 ) -> tuple[ForkOffer | None, str]:
     """The offer that stands after the order, and what everybody is told."""
     if isinstance(order, platform.OfferFork) and (offer is None or offer.seq != order.event):

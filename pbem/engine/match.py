@@ -14,7 +14,6 @@ from pbem.engine.entries import Dice, Draw, Ended, Entry, Joined, Ordered, Undon
 from pbem.engine.errors import Illegal, Malformed, OutOfTurn, Refusal
 from pbem.engine.faults import DiceNotReady, OutOfDice, RulesBug
 from pbem.engine.forms import write
-from pbem.engine.names import named
 from pbem.engine.orders import Order, Question
 from pbem.engine.table import Tabletop, Told
 from pbem.engine.turns import calls_of, turn_over
@@ -148,7 +147,7 @@ class Match:
         if isinstance(order, platform.ForkOrder):
             return self._logged([entry, *self._consent(seat, order)])
         if isinstance(order, conceding.ORDERS):
-            ending = conceding.on_order(self.books, self.rules.seats, self.rules.seats[seat], order)
+            ending = conceding.on_order(self.books, self.rules, self.rules.seats[seat], order)
             return self._logged([entry, self._end(*ending)] if ending else [entry])
         played = Played(self.books.seq + 1, seat, entry.text, entry.audience, self.is_due(seat))
         if not played.in_turn and self.books.seats[seat].while_waiting >= MOST_WHILE_WAITING:
@@ -159,7 +158,7 @@ class Match:
         if self.clock is None:
             raise Illegal("This game has no clock, so nobody can run out of time.")
         timed = [prompt.seat for prompt in self.due if prompt.timed]
-        return Timekeeper(self.clock, self.books.timing, self.rules.seats, timed)
+        return Timekeeper(self.clock, self.books.timing, self.rules.seats, timed, self.rules.named)
 
     def keep_time(self, seat: str, text: str, dice: Dice) -> list[Entry]:
         """Plays an order of the clock's: one of its own, or the seat's `timeout_order`. The host vouches for when."""
@@ -260,7 +259,7 @@ class Match:
         books.seats[seat].name = name
         books.draw_offers = [each for each in books.draw_offers if each != side]
         books.timing = books.timing.restarted(seat).changed(seat, away=False).without_offer(side)
-        books.report.append(Told(books.seq + 1, ALL, f"The {named(seat)} seat has a new player: {name}."))
+        books.report.append(Told(books.seq + 1, ALL, f"The {self.rules.named(seat)} seat has a new player: {name}."))
         self._let_fork_lapse(books.seq + 1)
 
     def _forget_orders(self, *seats: str) -> tuple[Prompt, ...]:
@@ -280,7 +279,9 @@ class Match:
 
     def _consent(self, seat: str, order: platform.ForkOrder) -> list[Entry]:
         books, sides = self.books, self.rules.seats
-        books.fork_offer, told = forking.on_order(books.fork_offer, sides[seat], order, books.fork_points)
+        books.fork_offer, told = forking.on_order(
+            books.fork_offer, sides[seat], order, books.fork_points, self.rules.named
+        )
         self._announce(told)
         return [self._end("forked", None)] if forking.is_agreed(books.fork_offer, sides.values()) else []
 

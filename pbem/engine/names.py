@@ -1,9 +1,11 @@
-"""How a seat or a side is written for people."""
+"""A seat's or a side's name, for those who know a game only by the id of its module."""
 
 from pbem.engine import registry
+from pbem.engine.spelling import spelled
 
 
-def named(key: str) -> str:
-    """As an installed game spells it, or else with a capital letter."""
-    spelled = (module.names[key] for module in registry.installed().values() if key in module.names)
-    return next(spelled, None) or key.replace("-", " ").capitalize()
+def named(key: str, module: str | None = "") -> str:
+    if module == "":
+        return spelled(key, {k: v for each in registry.installed().values() for k, v in each.names.items()})
+    found = registry.installed().get(module or "")
+    return spelled(key, found.names if found else {})

@@ -37,7 +37,7 @@ def clock_lines(view: Outlook, zone: str = "UTC") -> Iterator[str]:
     if not (clock := view.clock):
         return
     for seat, its in sorted(clock.seats.items(), key=lambda item: item[0] != view.seat):
-        whose = "Your" if seat == view.seat else f"The {named(seat)} player's"
+        whose = "Your" if seat == view.seat else f"The {named(seat, view.module)} player's"
         when = moment_text(its.deadline, zone) if its.deadline else ""
         if its.overdue:
             yield f"{whose} time ran out{when and ' on '}{when}."
@@ -57,4 +57,5 @@ def clock_lines(view: Outlook, zone: str = "UTC") -> Iterator[str]:
         if side == view.side:
             yield "You have asked for a pause. The clock runs until it is agreed."
         else:
-            yield f"The {named(side)} side asks for a pause." + ' To agree, send "pause".' * ("pause" in clock.orders)
+            advice = ' To agree, send "pause".' * ("pause" in clock.orders)
+            yield f"The {named(side, view.module)} side asks for a pause.{advice}"

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from pbem.engine import platform
 from pbem.engine.errors import Illegal
-from pbem.engine.names import named
 from pbem.host.errors import BadRequest
 from pbem.host.handover import successor
 from pbem.host.hours import Hours, hours_of, minute_text, read_quiet, read_reminders, read_zone
@@ -39,7 +38,8 @@ class Errands:
         row = games.seat(self.tx, self.live.id, self.seat)
         if isinstance(errand, platform.Substitute):
             self.successor = successor(self.live, row, errand.address, by_host=False)
-            return f"The {named(self.seat)} seat has passed to {self.successor}. Your link and token no longer work."
+            name = self.live.match.rules.named(self.seat)
+            return f"The {name} seat has passed to {self.successor}. Your link and token no longer work."
         if row.address is None:
             raise BadRequest(NO_ADDRESS)
         self.tx.lock_common()

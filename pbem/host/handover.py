@@ -1,7 +1,6 @@
 """Passes a seat to a substitute. Everybody is told, so that no view changes hands unnoticed."""
 
 from pbem.engine.entries import Entry
-from pbem.engine.names import named
 from pbem.host.addresses import mailbox
 from pbem.host.errors import BadRequest
 from pbem.host.notices import FAREWELL, HANDOVER, INVITATION
@@ -27,7 +26,7 @@ def successor(live: LiveGame, seat: SeatRow, typed: str, *, by_host: bool) -> st
         raise BadRequest("The game is over." if match.ended else "The game is waiting for dice.")
     if by_host and word in (BOT, HOST):
         if word == seat.holder:
-            raise BadRequest(f"The {named(seat.seat)} seat is played by {_CALLED[word]} already.")
+            raise BadRequest(f"The {live.match.rules.named(seat.seat)} seat is played by {_CALLED[word]} already.")
         if word == BOT and not match.has_joined(seat.seat):
             raise BadRequest("The computer cannot take a seat before it is joined: its phrase would settle the dice.")
         return word
@@ -35,7 +34,7 @@ def successor(live: LiveGame, seat: SeatRow, typed: str, *, by_host: bool) -> st
     if not (found := mailbox(typed.partition("<mailto:")[0])):
         raise BadRequest(f"{typed[:80]!r} is not an e-mail address.")
     if found[1].lower() == (seat.address or "").lower():
-        raise BadRequest(f"The {named(seat.seat)} seat is played by {seat.address} already.")
+        raise BadRequest(f"The {live.match.rules.named(seat.seat)} seat is played by {seat.address} already.")
     if not by_host and match.books.timing.of(seat.seat).overdue:
         raise BadRequest("Your time has run out, so first ask the other side for more, or ask the host to do this.")
     if not by_host and seat.generation >= MOST_HANDOVERS:
@@ -48,9 +47,8 @@ def hand_over(tx: Transaction, live: LiveGame, outbox: Outbox, seat: str, to: st
     row, joined = games.seat(tx, live.id, seat), live.match.has_joined(seat)
     holder, address = (to, None) if to in (BOT, HOST) else (INVITED, to)
     entries = live.match.join(seat, _NAMES[holder], "", live.writer.chains) if joined else []
-    news = (
-        f"The {'host' if by_host else f'{named(seat)} player'} has passed the {named(seat)} seat to {_CALLED[holder]}."
-    )
+    name = live.match.rules.named(seat)
+    news = f"The {'host' if by_host else f'{name} player'} has passed the {name} seat to {_CALLED[holder]}."
     if row.address:
         outbox.add(tx, row, FAREWELL, news=news).address = row.address
     row.holder, row.address = holder, address
@@ -60,9 +58,7 @@ def hand_over(tx: Transaction, live: LiveGame, outbox: Outbox, seat: str, to: st
     live.bots = live.bots | {seat} if holder == BOT else live.bots - {seat}
     outbox.queue(tx, live.id, HANDOVER, set(live.match.rules.seats) - {seat}, news=news)
     if joined:
-        welcome = (
-            f"You now play the {named(seat)} seat in a game of {live.module.title}. {news} It has no standing orders."
-        )
+        welcome = f"You now play the {name} seat in a game of {live.module.title}. {news} It has no standing orders."
         outbox.queue(tx, live.id, HANDOVER, [seat], news=welcome)
     else:
         outbox.queue(tx, live.id, INVITATION, [seat])

@@ -25,7 +25,7 @@ def holders(host: Host, old: GameInfo, *, swap: bool) -> dict[str, str]:
     held = {seat.seat: seat.address or seat.holder for seat in old.seats}
     if gone := [seat.seat for seat in old.seats if not seat.address and seat.holder not in (BOT, HOST)]:
         raise BadRequest(
-            f"The {named(gone[0])} player has left this site, so there can be no rematch. Start a new game."
+            f"The {named(gone[0], old.module)} player has left this site, so there can be no rematch. Start a new game."
         )
     if not swap:
         return held

@@ -8,7 +8,6 @@ from datetime import datetime
 from pbem.engine import platform
 from pbem.engine.contract import UMPIRE
 from pbem.engine.forms import write
-from pbem.engine.names import named
 from pbem.host.accounts import Account, account_for, lock_out, seats_of
 from pbem.host.addresses import read_address
 from pbem.host.errors import BadRequest, DamagedGame
@@ -86,7 +85,7 @@ class Seating:
                     "This fork replaces a game in play, so it cannot be called off. Join, and then resign."
                 )
             word = "called off the game" if live.match.has_joined(seat) else "declined the invitation"
-            self._abandon(tx, live, f"The {named(seat)} player has {word}.")
+            self._abandon(tx, live, f"The {live.match.rules.named(seat)} player has {word}.")
         self.wake()
 
     def abandon(self, game: str) -> None:
@@ -148,7 +147,9 @@ class Seating:
             return
         sides = match.rules.seats
         staying = [row.seat for row in games.seats(tx, live.id) if row.address or row.holder == HOST]
-        news = f"The {named(seat)} player has {'left' if resigning else 'been removed from'} this site."
+        news = (
+            f"The {live.match.rules.named(seat)} player has {'left' if resigning else 'been removed from'} this site."
+        )
         alone = sides[seat] not in (UMPIRE, *(sides[each] for each in staying))
         if match.status == "joining" or not staying:
             self._abandon(tx, live, news)
