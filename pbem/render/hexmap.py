@@ -68,13 +68,18 @@ def _rings(markers: list[Marker], kind: str, layout: Layout) -> str:
     return tag("g", *(placed(*layout.places[place], marker_ring(kind)) for place in places), pointer_events="none")
 
 
+def size_of(hexmap: HexMap) -> tuple[float, float]:
+    printed = _printed(hexmap.board)
+    return printed.layout.width, printed.height
+
+
 def document(hexmap: HexMap, *drawn: str) -> str:
-    layout, _, _, height = _printed(hexmap.board)
+    width, height = size_of(hexmap)
     return tag(
         "svg",
         *drawn,
         xmlns="http://www.w3.org/2000/svg",
-        viewBox=f"0 0 {number(layout.width)} {number(height)}",
+        viewBox=f"0 0 {number(width)} {number(height)}",
         role="img",
         aria_label=hexmap.title,
         font_family=SANS,

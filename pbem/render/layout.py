@@ -85,3 +85,8 @@ def outlines(spots: Iterable[Spot]) -> Iterator[list[Point]]:
             loop.append(point(corner))
             corner = following.pop(corner)
         yield loop
+
+
+def border(spots: Iterable[Spot]) -> str:
+    """Those lines as path data."""
+    return "".join("M" + "L".join(map(pair, loop)) + "Z" for loop in outlines(spots))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pbem.render.layout import BOX_HEIGHT, BOX_WIDTH, Layout, outlines, pair
+from pbem.render.layout import BOX_HEIGHT, BOX_WIDTH, Layout, border, pair
 from pbem.render.svg import tag
 
 _STYLES = (
@@ -18,8 +18,7 @@ _STYLES = (
 
 def shading(number: int, places: Iterable[str], layout: Layout) -> str:
     wanted = set(places)
-    loops = outlines(spot for spot, cell in layout.cells.items() if cell.id in wanted)
-    data = "".join("M" + "L".join(map(pair, loop)) + "Z" for loop in loops)
+    data = border(spot for spot, cell in layout.cells.items() if cell.id in wanted)
     for x, y in (at for box, at in layout.boxes.items() if box in wanted):
         data += f"M{pair((x - BOX_WIDTH / 2, y - BOX_HEIGHT / 2))}h{BOX_WIDTH}v{BOX_HEIGHT}h-{BOX_WIDTH}z"
     return _shaded(number, data, "shading")

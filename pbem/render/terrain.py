@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from pbem.engine.blocks import Board, Terrain
-from pbem.render.layout import Layout, Point, Spot, hexagons, midway, neighbours, outlines, pair, point
+from pbem.render.layout import Layout, Point, Spot, border, hexagons, midway, neighbours, outlines, pair, point
 from pbem.render.svg import PAPER, number, paint, tag
 
 _SEA = "#9cc3dc"
@@ -27,7 +27,7 @@ def ground(board: Board, layout: Layout) -> str:
     dry = [spot for spot in sorted(wet) if spot in known and known[spot].texture not in _WET]
     left, top, right, bottom = layout.frame
     frame = f"M{pair((left, top))}H{number(right)}V{number(bottom)}H{number(left)}Z"
-    edge = "".join("M" + "L".join(map(pair, loop)) + "Z" for loop in outlines(layout.cells))
+    edge = border(layout.cells)
     return "".join(
         (
             tag("clipPath", tag("path", d=frame), id="country"),

@@ -3,6 +3,7 @@ from io import BytesIO
 from msgspec.structs import replace
 from PIL import Image, ImageChops
 
+from pbem.engine.blocks import Cell
 from pbem.engine.table import ReportLine
 from pbem.render.hexmap import layers
 from pbem.render.layout import Layout, midway
@@ -34,3 +35,10 @@ def test_other_places_are_ringed_and_unknown_ones_passed_over():
     x, y = Layout(block.board).places["0202"]
     assert drawn(block, ReportLine(1, "Bombs.", ("0202",))).getpixel((round(x), round(y + 29)))[2] < 60
     assert layers(block, [ReportLine(1, "Far away.", ("nowhere", "else"), mover="blue")]) == layers(block)
+
+
+def test_a_huge_map_is_drawn_smaller():
+    block = hexmap()
+    corner = Cell("9999", 99, 99, block.board.cells[0].terrain)
+    picture = drawn(replace(block, board=replace(block.board, cells=(*block.board.cells, corner))))
+    assert 2_990_000 < picture.width * picture.height < 3_010_000
