@@ -170,7 +170,7 @@ class Column:
     def _within(self, thirds: int, groups: Sequence[list[Piece]]) -> list[list[Piece]]:
         """The groups that the OP will pay for: the strongest, and the best armour as soon as there is infantry."""
         ranked = sorted(groups, key=lambda group: (group[0].counter.european, -strength(group)))
-        armour = sorted((g for g in ranked if not strength(g)), key=lambda group: -group[0].counter.support)[:1]
+        armour = sorted((each for each in ranked if not strength(each)), key=lambda each: -each[0].counter.support)[:1]
         infantry = [group for group in ranked if strength(group)]
         chosen: list[list[Piece]] = []
         for group in (*infantry[:2], *armour, *infantry[2:]) if infantry else ():

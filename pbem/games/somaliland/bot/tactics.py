@@ -12,7 +12,6 @@ from pbem.games.somaliland.names import spelled
 from pbem.games.somaliland.stacking import strength
 from pbem.games.somaliland.state import Piece, Zoc
 
-_FACES = range(1, 7)
 _HIDDEN_BATTALIONS = {BRITISH: 4, ITALIAN: 8}
 """The strength to expect under a stack with a hard ZoC: a British battalion, or most of an Italian brigade."""
 
@@ -32,7 +31,7 @@ def guess(g: Game, side: Side, place: Place) -> int:
     return shown + bool(stack.zoc)
 
 
-def worth(g: Game, units: Sequence[Piece], place: Place, bonus: int = 0) -> int:
+def worth(g: Game, units: Sequence[Piece], place: Place) -> int:
     """Roughly, tenths of a hit in the attacker's favour. Italy has three times the men, and prices hers lower."""
     side = units[0].side
     defence_strength = guess(g, side.enemy, place)
@@ -42,21 +41,20 @@ def worth(g: Game, units: Sequence[Piece], place: Place, bonus: int = 0) -> int:
     column = g.charts.crt.column(weighed.attack, defence_strength)
     if column is None:
         return -99
-    weighed = dataclasses.replace(weighed, column=column, modifiers=(*weighed.modifiers, (bonus, "")))
+    weighed = dataclasses.replace(weighed, column=column)
     fighters = [unit for unit in units if unit.fights]
     spare = sum(unit.strength - 1 for unit in fighters if not unit.counter.european)
     total = 0
-    for die in _FACES:
+    for die in odds.FACES:
         suffered, dealt = losses.exchange(*weighed.result(g, die), weighed.attack, defence_strength)
         total += 10 * dealt + 10 * (dealt >= defence_strength)
         total -= (4 if side is ITALIAN else 15) * suffered + 12 * max(suffered - spare, 0)
-    return total // len(_FACES)
+    return total // len(odds.FACES)
 
 
 def owed_attacks(g: Game, side: Side) -> Iterator[Order]:
     """The attacks that the rules demand before `done`."""
-    if attackers.contested_boxes(g) or attackers.duties(g):
-        owed = attackers.contested_boxes(g) + attackers.duties(g)
+    if owed := attackers.contested_boxes(g) + attackers.duties(g):
         yield from (orders.Attack(place) for place in owed)
         yield from (idea.order for idea in ideas.attacks(g, side, attackers.unused(g)) if idea.places[0] in owed)
 

@@ -125,7 +125,7 @@ def group(desk: Desk, units: str) -> Step:
     chosen = desk.pieces(units, usable)
     expect(len({(piece.place, piece.is_ship) for piece in chosen}) == 1 and _has_use(desk, chosen))
     here = [piece for piece in usable if (piece.place, piece.is_ship) == (chosen[0].place, chosen[0].is_ship)]
-    moves = list(moving.Walk(desk, chosen).choices())
+    moves = moving.Walk(desk, chosen).choices()
     strikes = list(targets.within_reach(desk, chosen))
     company = list(_company(desk, chosen, here))
     invitations = ["a place to move to"] * bool(moves) + ["an enemy stack to strike"] * bool(strikes)

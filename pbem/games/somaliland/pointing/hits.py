@@ -11,7 +11,7 @@ from pbem.games.somaliland import combat, losses, orders, retreat, zoc
 from pbem.games.somaliland.ideas import Idea
 from pbem.games.somaliland.names import by_rank, spelled
 from pbem.games.somaliland.paths import Path
-from pbem.games.somaliland.pointing.desk import Choice, Desk, Keys, expect, step
+from pbem.games.somaliland.pointing.desk import Choice, Desk, Keys, Stale, expect, step
 from pbem.games.somaliland.stacking import strength
 from pbem.games.somaliland.state import Piece, Zoc
 from pbem.games.somaliland.wording import counted, listed, named
@@ -47,8 +47,8 @@ def _allocation(desk: Desk, hits: int, answer: _Answer, keys: Keys, chosen: Keys
     units, _ = losses.owed(desk.g, desk.side)
     given = [desk.piece(unit, units) for unit in chosen]
     idea = _completed(units, hits, answer, given)
-    expect(idea)
-    assert idea
+    if idea is None:
+        raise Stale
     picks = [
         desk.counters(
             [unit],

@@ -12,7 +12,7 @@ from pbem.games.somaliland.board import MP, Place, points
 from pbem.games.somaliland.ideas import Idea
 from pbem.games.somaliland.pace import pace_of
 from pbem.games.somaliland.paths import Path
-from pbem.games.somaliland.pointing.desk import Choice, Desk, Keys, expect, key, step
+from pbem.games.somaliland.pointing.desk import Choice, Desk, Keys, Stale, expect, key, step
 from pbem.games.somaliland.state import Leg, Piece, Zoc
 
 
@@ -74,20 +74,16 @@ class Walk:
             return "Natives, a fort or your scouts may show something on the way, and then there is no undo."
         return "A hard enemy ZoC ends the move there." if zoc.against(g, side, place) is Zoc.HARD else ""
 
-    def destinations(self) -> Iterator[Pick]:
+    def _destinations(self) -> Iterator[Pick]:
         """One click makes the move, unless it could not be undone."""
         for _, path in sorted(self.beyond().items()):
             if self.is_legal(path):
                 line = "" if self._desk.stakes.is_eventful(self._group, path) else write(self.order(path))
                 yield self._pick(path, (), "Move to", line)
 
-    def choices(self) -> Iterator[Pick]:
-        found = False
-        for pick in self.destinations():
-            found = True
-            yield pick
-        if found and not self._sails:
-            yield Pick("Choose the path yourself", self.keys, group="Path")
+    def choices(self) -> list[Pick]:
+        picks = list(self._destinations())
+        return picks + [Pick("Choose the path yourself", self.keys, group="Path")] * bool(picks and not self._sails)
 
     def steer(self, marks: Keys, back: Keys) -> Step:
         desk, group, path = self._desk, self._group, Path()
@@ -141,8 +137,8 @@ def interrupted(desk: Desk) -> Walk | None:
 
 def go_on(desk: Desk, *marks: str) -> Step:
     walk = interrupted(desk)
-    expect(walk)
-    assert walk
+    if walk is None:
+        raise Stale
     return walk.steer(marks, ())
 
 

@@ -8,7 +8,7 @@ from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.components import COASTAL
 from pbem.games.somaliland.ideas import Idea, brief
 from pbem.games.somaliland.names import by_rank, spelled
-from pbem.games.somaliland.pointing.desk import NOBODY, Choice, Desk, Keys, expect, key, step
+from pbem.games.somaliland.pointing.desk import NOBODY, Choice, Desk, Keys, by_brigade, expect, key, step
 from pbem.games.somaliland.state import Piece
 from pbem.games.somaliland.wording import counted, named
 
@@ -62,13 +62,9 @@ def _recruits(desk: Desk, place: Place) -> list[list[Piece]]:
     """The units, and whole brigades, within Passerone's range of a place."""
     g = desk.g
     reach = g.components.counters[g.components.hqs[COASTAL]].range
-    parties: dict[str, list[Piece]] = {}
-    for piece in desk.own:
-        if piece.is_ground:
-            parties.setdefault(piece.counter.brigade or piece.id, []).append(piece)
     return [
         party
-        for party in parties.values()
+        for party in by_brigade(piece for piece in desk.own if piece.is_ground)
         if all(piece.place and g.board.distance(place, piece.place) <= reach for piece in party)
     ]
 

@@ -8,7 +8,7 @@ from pbem.games.somaliland import admin, offers, orders, reinforcements, setup
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.counters import ITALIAN
 from pbem.games.somaliland.ideas import Idea, brief
-from pbem.games.somaliland.pointing.desk import Choice, Desk, expect, key, step
+from pbem.games.somaliland.pointing.desk import Choice, Desk, by_brigade, expect, key, step
 from pbem.games.somaliland.state import Piece, Stage
 from pbem.games.somaliland.wording import factors, named
 
@@ -20,11 +20,7 @@ def _movable(desk: Desk) -> list[list[Piece]]:
         guns = reinforcements.heavy_guns_waiting(g) if desk.side is ITALIAN else []
         bodies = reinforcements.bodies_due(g) if desk.side is ITALIAN else []
         return [*bodies, *[guns] * (len(guns) > 1), *([gun] for gun in guns)]
-    parties: dict[str, list[Piece]] = {}
-    for piece in desk.own:
-        if not setup.line_of(g, piece).at:
-            parties.setdefault(piece.counter.brigade or piece.id, []).append(piece)
-    return list(parties.values())
+    return by_brigade(piece for piece in desk.own if not setup.line_of(g, piece).at)
 
 
 def _title(desk: Desk, party: Sequence[Piece]) -> str:
