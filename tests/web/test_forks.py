@@ -80,6 +80,8 @@ def test_a_take_back_on_the_site_keeps_each_browser_in_its_seat(host, ann, bob, 
     fork = host.game(parent).replaced_by
     assert bob.get(f"/games/{parent}/onward").url == f"/games/{fork}?seat=blue"
     assert ann.send(ann.get(old_link)).url == f"/games/{fork}?seat=red"
+    for page in (ann.get(f"/games/{fork}"), ann.get("/")):
+        assert "Join as" in page.text and not any("decline" in form["action"] for form in page.forms)
     for tail in ("", "/report", "/replay?as=everything&at=3", "/audit", "/log", "/fork?at=9"):
         page = bob.get(f"/games/{parent}{tail}")
         assert page.status == 200 and "crimson" not in page.html and "You peek" not in page.html, tail

@@ -158,6 +158,12 @@ def test_declining_ends_the_game_and_tells_the_others(host, home, bob):
     assert bob.get(f"/games/{game}").status == 200
 
 
+def test_a_games_creator_is_not_told_of_an_invitation(member):
+    for page in (member.send(member.get("/new/race"), address_blue=BOB), member.get("/")):
+        assert any("decline" in form["action"] for form in page.forms)
+        assert "Decline" not in page.text and "invitation" not in page.text.lower()
+
+
 def test_a_game_that_has_begun_cannot_be_declined(host, bob):
     game = invited(host)
     form = next(form for form in bob.sign_in(host, BOB).forms if "decline" in form["action"])

@@ -54,7 +54,7 @@ def test_every_page_is_accessible_and_the_scripts_do_their_part(open_host, serve
     press(page, "Mail me a link")
     expect(page.get_by_label("The code")).to_be_focused()
     page.keyboard.type(code_in(mail_to(host, ANN)) + "\n")
-    expect(page.get_by_role("heading", name="Invitations")).to_be_visible()
+    expect(page.get_by_role("heading", name="Games to join")).to_be_visible()
     assert_accessible(page)
 
     page.goto(f"{url}/new/named")
