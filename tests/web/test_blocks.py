@@ -1,7 +1,10 @@
 """How the blocks and offers of a view reach the page and the API."""
 
+import re
+
 import pytest
 
+from pbem.engine.blocks import Chart, Series
 from pbem.engine.entries import Ended
 from pbem.web import create_app
 from tests.render.sample import GUARDS
@@ -48,3 +51,10 @@ def test_many_offers_are_folded_by_verb(host, ann):
 def test_the_api_document_describes_every_block(app, host):
     view = Api(app, host, started(host)).get("red").json
     assert [block["type"] for block in view["blocks"]] == ["tracks", "notes", "hexmap", "table"]
+
+
+def test_a_line_of_a_chart_has_the_colour_of_its_legend(host):
+    figures = create_app(host).jinja_env.get_template("parts/figures.html").module
+    chart = figures.chart(Chart("Losses", ("1", "2"), (Series("Red", ()), Series("Blue", (1, 3)))))
+    line, _, legend = re.findall(r"series-\d", chart)
+    assert line == legend

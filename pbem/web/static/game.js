@@ -2,10 +2,9 @@
 import { busy, follow, load, withPicks } from "./game-live.js";
 import { showOutcome } from "./game-outcome.js";
 import { markUnread, openTab } from "./game-tabs.js";
-import { mapIn } from "./map.js";
+import { listed, mapIn } from "./map.js";
 
 const byId = (id) => document.getElementById(id);
-const listed = (text) => (text ? text.split("|") : []);
 const placesOf = (selector, key) => Array.from(document.querySelectorAll(selector), (node) => node.dataset[key]);
 const map = mapIn();
 

@@ -1,6 +1,9 @@
 // The forms around a game. Each works without this, in a step more.
 
+// A phrase must come from the player's own machine: one that the server proposed, it could foresee.
 const phrase = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (word) => word.toString(36)).join(" ");
+const asked = document.getElementById("phrase");
+if (asked) asked.value ||= phrase();
 
 // A game with nobody to invite is created and joined in one press. The phrases are made here, and only once the
 // server has fixed its own share of the dice.

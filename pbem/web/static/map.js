@@ -14,6 +14,9 @@ export function mapIn(root = document) {
   return maps.get(frame) ?? null;
 }
 
+/** The places or counters that a data attribute lists. */
+export const listed = (text) => (text ? text.split("|") : []);
+
 class HexMap {
   #frame;
   #sheet;

@@ -1,4 +1,5 @@
 // What the replay viewer and the table's recap share.
+import { listed } from "./map.js";
 
 const KEPT = 24;
 
@@ -37,14 +38,10 @@ export class Pieces {
   }
 }
 
-export function places(list) {
-  return list ? list.split("|") : [];
-}
-
 /** Leads the eye to what happened in a drawing that the map now shows. */
 export function pointOut(map, drawing) {
-  map.mark("arrived", { places: places(drawing.dataset.goals) });
-  map.show(places(drawing.dataset.sight), true);
+  map.mark("arrived", { places: listed(drawing.dataset.goals) });
+  map.show(listed(drawing.dataset.sight), true);
 }
 
 /** Whether a key belongs to the browser, to a field that is typed in, or to the map. */

@@ -1,6 +1,6 @@
 // The replay viewer. Its links work without this script, which adds the slider, the keys and playing.
-import { mapIn } from "./map.js";
-import { Pieces, isTaken, places, pointOut } from "./replay-parts.js";
+import { listed, mapIn } from "./map.js";
+import { Pieces, isTaken, pointOut } from "./replay-parts.js";
 
 const [ORDER, ACTIVATION, TURN, WHOLE] = [0, 1, 2, 3];
 const ADDRESS_DELAY = 200; // browsers refuse more than a few changes of address a second
@@ -114,7 +114,7 @@ viewer.addEventListener("click", (event) => {
 });
 
 viewer.addEventListener("pointerover", ({ target }) => {
-  map?.mark("told", { places: places(target.closest(".story [data-places]")?.dataset.places) });
+  map?.mark("told", { places: listed(target.closest(".story [data-places]")?.dataset.places) });
 });
 
 document.addEventListener("keydown", (event) => {
@@ -136,4 +136,4 @@ document.addEventListener("keydown", (event) => {
 
 for (const control of [slider.parentElement, play, pace.parentElement]) control.hidden = last === 0;
 label();
-map?.show([...document.querySelectorAll(".now [data-places]")].flatMap((line) => places(line.dataset.places)), true);
+map?.show([...document.querySelectorAll(".now [data-places]")].flatMap((line) => listed(line.dataset.places)), true);
