@@ -7,7 +7,6 @@ from pbem.engine.errors import Illegal
 from pbem.games.compass import orders, vehicles
 from pbem.games.compass.pieces import find
 from pbem.games.compass.state import Dump, Play, Storm, battle_of
-from pbem.games.umpire.rules import Known
 from pbem.games.umpire.words import counted, hundredths, inches_text, listed
 
 _SINES = (0, 50, 87, 100, 87, 50, 0, -50, -87, -100, -87, -50)
@@ -30,11 +29,11 @@ def turn(p: Play, order: orders.Turn) -> None:
             _burn(p, name, dump)
 
 
-def dust(known: Known, question: orders.Dust) -> Sequence[Block]:
+def dust(switches: Sequence[str], question: orders.Dust) -> Sequence[Block]:
     """L23: +1 for each 10 inches, or part of them."""
     added = -(-hundredths(question.inches) // 1000)
     lines = [f'A move of {question.inches}" gives {f"+{added}" if added else "0"} to spot the mover.']
-    return (Notes("Dust", (*lines, *["But dust is not in force now."] * ("dust" not in known.facts))),)
+    return (Notes("Dust", (*lines, *["But dust is not in force now."] * ("dust" not in switches))),)
 
 
 def hit(p: Play, order: orders.Hit) -> None:

@@ -47,7 +47,7 @@ class CompassRules(UmpireRules[State, Data]):
         ledger.begin(p)
 
     def asks(self, state: State) -> Iterator[Ask]:
-        if any(item.subject in _DECISIVE for item in state.desk.pending):
+        if state.desk.is_reported(*_DECISIVE):
             return
         game, number = state.next_game, state.played + 1
         for side in SIDES:

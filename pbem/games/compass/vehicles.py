@@ -32,7 +32,7 @@ def going(p: Play, order: orders.Going) -> None:
         raise Illegal(f"{name} has spent this turn on its repair.")
     vehicle.rolled, vehicle.announced = True, order.actions
     dice, doubles = p.roll("going", 2), p.settings.table("doubles")
-    outcome = doubles.outcome(dice[0], dice[0]) if dice[0] == dice[1] else "moves"
+    outcome = doubles.outcome(dice[0]) if dice[0] == dice[1] else "moves"
     p.rolled(f"Difficult going{MARKS[doubles.origin]}, {name}: {dice_text(dice)}: {doubles.outcomes[outcome]}.")
     if outcome == "bogged":
         vehicle.status = outcome
@@ -66,7 +66,7 @@ def repair(p: Play, order: orders.Repair) -> None:
 
 
 def _break_down(p: Play, name: str, vehicle: Vehicle) -> None:
-    outcome = p.consult("breakdown", name).outcome
+    outcome = p.consult("breakdown", name)
     if outcome != "misfire":
         vehicle.status = outcome
     if outcome not in ("misfire", "stuck"):

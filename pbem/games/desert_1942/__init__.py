@@ -9,7 +9,7 @@ from pathlib import Path
 from pbem.engine.contract import Module
 from pbem.engine.datafiles import read_files
 from pbem.games.desert_1942.rules import DesertRules
-from pbem.games.desert_1942.state import SIDES
+from pbem.games.desert_1942.state import NAMES, SIDES
 
 _FILES = tuple(Path(__file__).with_name("data") / f"{name}.toml" for name in ("settings", "tables"))
 
@@ -27,5 +27,5 @@ MODULE = Module(
     load_data=partial(read_files, _FILES),
     build=DesertRules,
     data_files=_FILES,
-    names={"dak": "DAK", "dak-2": "DAK 2", "dak-3": "DAK 3"},
+    names=NAMES,
 )

@@ -6,7 +6,7 @@ from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block
 from pbem.engine.contract import Offer
 from pbem.games.desert_1942 import amending, blanks, briefings, days, drafts, offers, orders, page, raids, setup
-from pbem.games.desert_1942.state import NAMES, SIDES, Play, State
+from pbem.games.desert_1942.state import SIDES, Play, State
 from pbem.games.umpire.asking import Ask
 from pbem.games.umpire.orders import Sealed
 from pbem.games.umpire.rules import NoData, UmpireRules
@@ -18,7 +18,6 @@ class DesertRules(UmpireRules[State, NoData]):
     state_type = State
     data_type = NoData
     seats = team_seats(SIDES)
-    names = NAMES
     declared_settings = setup.DECLARED
     tie = setup.TIE
     declared_tables = {raids.TABLE: raids.FATES}

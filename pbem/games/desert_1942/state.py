@@ -159,8 +159,7 @@ class State(Papers):
 
     @property
     def unreported(self) -> list[Battle]:
-        reported = [item.subject for item in self.desk.pending]
-        return [battle for battle in self.open_battles if battle.id not in reported]
+        return [battle for battle in self.open_battles if not self.desk.is_reported(battle.id)]
 
     def is_writing(self, side: str) -> bool:
         return not (self.battles or self.desk.over or side in self.desk.sealed)

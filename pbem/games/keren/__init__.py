@@ -9,7 +9,7 @@ from pathlib import Path
 from pbem.engine.contract import Module
 from pbem.engine.datafiles import read_files
 from pbem.games.keren.rules import KerenRules
-from pbem.games.keren.words import CINC, SEATS
+from pbem.games.keren.words import CINC, NAMES, SEATS
 
 _FILES = tuple(
     Path(__file__).with_name("data") / f"{name}.toml" for name in ("forces", "figures", "settings", "tables")
@@ -26,13 +26,7 @@ MODULE = Module(
     revision=1,
     seats=tuple(CINC.values()),
     optional_seats=tuple(seat for seat in SEATS if seat not in CINC.values()),
-    names={
-        "gb-cinc": "British CinC",
-        "gb-4div": "4th Indian Division",
-        "gb-5div": "5th Indian Division",
-        "it-cinc": "Italian CinC",
-        "it-field": "Keren garrison",
-    },
+    names=NAMES,
     options=(),
     load_data=partial(read_files, _FILES),
     build=KerenRules,

@@ -6,11 +6,11 @@ from typing import Annotated, NamedTuple
 from pbem.engine.errors import Illegal, Malformed
 from pbem.engine.orders import Counts, Quoted
 from pbem.games.keren import air_combat, forces
-from pbem.games.keren.battle import Battle, Turn
+from pbem.games.keren.battle import Battle, Play
 from pbem.games.keren.data import Formation
 from pbem.games.keren.flight_plans import described
 from pbem.games.keren.settings import CONTROLLERS, GROUNDING, RECON
-from pbem.games.keren.state import Flight, Step
+from pbem.games.keren.state import Flight, State, Step
 from pbem.games.keren.words import ENEMY, FLIGHT, HALF_HOUR, SIGHT, AircraftIds, once
 from pbem.games.umpire.orders import Fact
 from pbem.games.umpire.words import listed, time_text
@@ -83,11 +83,12 @@ class Grounded(Fact, frozen=True):
     aircraft: AircraftIds
 
 
-def subject(flight: Flight) -> str:
-    return NoFlak(flight.id).subject
+def unreported(state: State) -> list[Flight]:
+    """The flights that wait for a report which nobody has made yet."""
+    return [each for each in state.flights if each.awaited and not state.desk.is_reported(NoFlak(each.id).subject)]
 
 
-def take_off(p: Turn) -> None:
+def take_off(p: Play) -> None:
     b, state = Battle.of(p), p.state
     for side in p.rules.sides:
         plans, own = state.staffs[side].flight_plans, b.aircraft(side)
@@ -110,7 +111,7 @@ def take_off(p: Turn) -> None:
     _await_flak(b)
 
 
-def attack(p: Turn) -> None:
+def attack(p: Play) -> None:
     p.state.step = Step.ATTACK
     for flight in p.state.flights:
         flight.arrived = list(flight.aircraft)
@@ -122,13 +123,13 @@ def attack(p: Turn) -> None:
             flight.awaited = bool(flight.arrived) and flight.mission == "bomb"
 
 
-def turn_home(p: Turn) -> None:
+def turn_home(p: Play) -> None:
     p.state.step = Step.HOMEWARD
     air_combat.fly_home(p)
     _await_flak(Battle.of(p))
 
 
-def land(p: Turn) -> None:
+def land(p: Play) -> None:
     b = Battle.of(p)
     for flight in p.state.flights:
         if flight.mission == "recon" and any(b.aircraft(flight.side)[id].status != "lost" for id in flight.arrived):
@@ -172,7 +173,7 @@ def guns_bearing(b: Battle, flight: Flight) -> list[str]:
     return guns
 
 
-def flak(p: Turn, fact: Flak | NoFlak) -> None:
+def flak(p: Play, fact: Flak | NoFlak) -> None:
     b, flight = Battle.of(p), _awaited(p, fact.flight, "flak", Step.OUTWARD, Step.HOMEWARD)
     aborted, downed = (once(fact.aborted), once(fact.downed)) if isinstance(fact, Flak) else ([], [])
     up = [*flight.aircraft, *flight.escort]
@@ -193,7 +194,7 @@ def flak(p: Turn, fact: Flak | NoFlak) -> None:
     _tell(p, flight, f"On the way {leg}, flak {listed(effects) or 'has no effect'}.")
 
 
-def targets(p: Turn, fact: Targets | NoTargets) -> None:
+def targets(p: Play, fact: Targets | NoTargets) -> None:
     flight = _awaited(p, fact.flight, "targets", Step.ATTACK)
     seen, spotted = (fact.seen, fact.spotted) if isinstance(fact, Targets) else ((), "")
     if isinstance(fact, Targets) and not (seen or spotted):
@@ -222,7 +223,7 @@ def raided(b: Battle) -> list[str]:
     return [each.id for each in b.state.aircraft if each.id in bases and each.status == "ready"]
 
 
-def grounded(p: Turn, fact: Grounded) -> None:
+def grounded(p: Play, fact: Grounded) -> None:
     hit, span = raided(Battle.of(p)), p.settings[GROUNDING]
     for id in fact.aircraft:
         if id not in hit:
@@ -243,7 +244,7 @@ def _sight(word: str) -> str:
     raise Malformed(f'"{word}" is no kind of target. The kinds are {listed(list(SIGHTS))}.')
 
 
-def _awaited(p: Turn, id: str, what: str, *steps: Step) -> Flight:
+def _awaited(p: Play, id: str, what: str, *steps: Step) -> Flight:
     waiting = [each for each in p.state.flights if each.awaited and p.state.step in steps]
     for flight in waiting:
         if flight.id == id:
@@ -252,7 +253,7 @@ def _awaited(p: Turn, id: str, what: str, *steps: Step) -> Flight:
     raise Illegal(f"{id} is not waiting for a report of {what}. That is wanted for {ids} now.")
 
 
-def _strike(p: Turn, flight: Flight, target: str, reminder: str = "") -> None:
+def _strike(p: Play, flight: Flight, target: str, reminder: str = "") -> None:
     b, flight.strike = Battle.of(p), target
     edge = b.layout.entered_from(flight.side, flight.route)
     where = "" if flight.bases else f" on {flight.route[-1]}, straight in from the {edge} edge"
@@ -262,7 +263,7 @@ def _strike(p: Turn, flight: Flight, target: str, reminder: str = "") -> None:
             _tell(p, flight, f"For {listed(ids)}: {zone}.")
 
 
-def _disclose(p: Turn, b: Battle, flight: Flight) -> None:
+def _disclose(p: Play, b: Battle, flight: Flight) -> None:
     table, enemy = flight.route[-1], ENEMY[flight.side]
     if not p.settings[RECON]:
         _tell(p, flight, f"It is home from {table}. Settle what it saw on the table.")
@@ -276,6 +277,6 @@ def _disclose(p: Turn, b: Battle, flight: Flight) -> None:
     _tell(p, flight, f"It brings home what it saw on {table}{p.settings.mark(RECON)}: {found}.")
 
 
-def _tell(p: Turn, flight: Flight, text: str) -> None:
+def _tell(p: Play, flight: Flight, text: str) -> None:
     flight.story.append(text)
     p.tell(f"{flight.id}: {text}")

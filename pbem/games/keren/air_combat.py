@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from pbem.games.keren.battle import Turn
+from pbem.games.keren.battle import Play
 from pbem.games.keren.state import Aircraft, Flight, State
 from pbem.games.keren.words import BRITISH, ITALIAN, once
 
@@ -16,11 +16,11 @@ class _Flyer(NamedTuple):
     role: str
 
 
-def fly_out(p: Turn) -> None:
+def fly_out(p: Play) -> None:
     _fly(p, _outward)
 
 
-def fly_home(p: Turn) -> None:
+def fly_home(p: Play) -> None:
     _fly(p, _homeward)
 
 
@@ -43,7 +43,7 @@ def _homeward(flight: Flight, leg: int) -> str:
     return flight.back[leg] if 0 <= leg < len(flight.back) else ""
 
 
-def _fly(p: Turn, over: Callable[[Flight, int], str]) -> None:
+def _fly(p: Play, over: Callable[[Flight, int], str]) -> None:
     flights = p.state.flights
     for leg in range(max((max(len(each.route), len(each.back)) for each in flights), default=0)):
         moves = [(each, over(each, leg - 1), over(each, leg)) for each in flights]
@@ -65,7 +65,7 @@ def _flyers(state: State, flights: Sequence[Flight], side: str) -> Iterator[_Fly
                 yield _Flyer(plane, flight, _FIGHTER_BOMBER if laden else plane.kind)
 
 
-def _fight(p: Turn, flights: Sequence[Flight], where: str) -> None:
+def _fight(p: Play, flights: Sequence[Flight], where: str) -> None:
     sides = [list(_flyers(p.state, flights, side)) for side in (BRITISH, ITALIAN)]
     stronger, weaker = sorted(sides, key=lambda flyers: -sum(each.role == _FIGHTER for each in flyers))
     fighters = [each for each in stronger if each.role == _FIGHTER]

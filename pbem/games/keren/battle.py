@@ -2,7 +2,6 @@
 
 import difflib
 from functools import cached_property
-from typing import Any
 
 from pbem.engine.errors import Illegal, OutOfTurn
 from pbem.games.keren.data import BaseKind, Data, Formation
@@ -10,11 +9,11 @@ from pbem.games.keren.ground import AIRFIELD, Layout
 from pbem.games.keren.settings import END, LAYOUT, OBJECTIVES, added_guns
 from pbem.games.keren.state import ON_THE_TABLES, Aircraft, Posting, State, Step
 from pbem.games.keren.words import BRITISH, CINC, HOUR, ITALIAN
-from pbem.games.umpire.play import Play
+from pbem.games.umpire import play
 from pbem.games.umpire.rules import UmpireRules
 from pbem.games.umpire.words import time_text
 
-Turn = Play[State, Data]
+Play = play.Play[State, Data]
 
 
 class Battle:
@@ -22,7 +21,7 @@ class Battle:
         self.state, self.data, self.seats, self.settings = state, rules.data, rules.seats, rules.settings(state)
 
     @classmethod
-    def of(cls, p: Play[State, Any]) -> "Battle":
+    def of(cls, p: Play) -> "Battle":
         return cls(p.rules, p.state)
 
     @cached_property
@@ -136,17 +135,17 @@ class Battle:
             raise Illegal(f"The battle ends at {time_text(self.end)}, so nothing can be planned for {time_text(time)}.")
 
 
-def expect_cinc(p: Turn, doing: str) -> None:
+def expect_cinc(p: Play, doing: str) -> None:
     if p.seat != CINC[p.side]:
         raise Illegal(f"Only the commander-in-chief, {CINC[p.side]}, {doing}.")
 
 
-def expect_deployed(p: Turn) -> None:
+def expect_deployed(p: Play) -> None:
     if p.state.step is Step.DEPLOYMENT:
         raise OutOfTurn("The battle has not begun: both sides first seal their deployment.")
 
 
-def expect_tables(p: Turn) -> None:
+def expect_tables(p: Play) -> None:
     expect_deployed(p)
     if p.state.step not in ON_THE_TABLES:
         raise OutOfTurn("That is done on the tables, once this half hour's orders are sealed and its flights are home.")

@@ -6,7 +6,7 @@ from pbem.engine.contract import OrderRef
 from pbem.engine.errors import Illegal
 from pbem.engine.orders import Order, Quoted
 from pbem.games.keren import logistics
-from pbem.games.keren.battle import Battle, Turn, expect_cinc
+from pbem.games.keren.battle import Battle, Play, expect_cinc
 from pbem.games.keren.data import Formation
 from pbem.games.keren.state import FirePlan, Shoot
 from pbem.games.keren.words import HALF_HOUR, HOUR, PLAN, FormationId, TableId, Time
@@ -75,7 +75,7 @@ def period(plan: FirePlan) -> str:
     return f"{time_text(plan.start)}-{time_text(plan.until)}"
 
 
-def cancel(p: Turn, order: Cancel) -> None:
+def cancel(p: Play, order: Cancel) -> None:
     expect_cinc(p, "cancels plans")
     staff, soon = p.state.staffs[p.side], p.state.clock + HALF_HOUR
     shoot = next((each for each in staff.fire_plans if each.id == order.plan), None)
@@ -96,7 +96,7 @@ def cancel(p: Turn, order: Cancel) -> None:
     p.tell(f"Plan {order.plan} is cancelled.", p.side)
 
 
-def open_fire(p: Turn) -> None:
+def open_fire(p: Play) -> None:
     """Publishes the shoots that fall due. Their numbers stay secret, since they count the side's other plans."""
     b = Battle.of(p)
     for side in p.rules.sides:

@@ -23,7 +23,7 @@ def examples(b: Battle, seat: str) -> Iterator[Offer]:
         yield from _orders(b, side)
     elif step in IN_THE_AIR:
         yield from _air(b, side)
-    elif step is Step.HALT and all(item.subject != reinforcements.ELIGIBLE for item in b.state.desk.pending):
+    elif step is Step.HALT and not b.state.desk.is_reported(reinforcements.ELIGIBLE):
         ids = [each.id for each in reinforcements.damaged(b)]
         yield Offer(f"report eligible {' '.join(ids) or 'none'}", f"Replacements for {listed(ids) or 'nobody'}")
     elif step is Step.REORGANISING:
@@ -70,10 +70,7 @@ def _orders(b: Battle, side: str) -> Iterator[Offer]:
 
 
 def _air(b: Battle, side: str) -> Iterator[Offer]:
-    reported = [item.subject for item in b.state.desk.pending]
-    for flight in b.state.flights:
-        if not flight.awaited or air.subject(flight) in reported:
-            continue
+    for flight in air.unreported(b.state):
         if b.state.step is Step.ATTACK and side == flight.side:
             yield Offer(f"report targets {flight.id} none", f"{flight.id} sees nothing in the open")
             yield Offer(f"report targets {flight.id} vehicle-moving=12", f'{flight.id} sees a moving vehicle at 12"')

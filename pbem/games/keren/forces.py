@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pbem.engine.errors import Illegal, OutOfTurn
 from pbem.engine.orders import Counts, Order
-from pbem.games.keren.battle import Battle, Turn, expect_cinc, expect_deployed, expect_tables
+from pbem.games.keren import logistics
+from pbem.games.keren.battle import Battle, Play, expect_cinc, expect_deployed, expect_tables
 from pbem.games.keren.data import Formation
 from pbem.games.keren.state import IN_THE_AIR, Sighting, Step
 from pbem.games.keren.words import BASE, CINC, SEATS, FormationId, FormationIds, TableId, once
@@ -117,7 +118,7 @@ def spread_out(b: Battle, side: str) -> Iterator[Deploy]:
             yield Deploy(tuple(ids), table)
 
 
-def move(p: Turn, order: Move) -> None:
+def move(p: Play, order: Move) -> None:
     expect_tables(p)
     b = Battle.of(p)
     b.layout.expect(order.table)
@@ -139,7 +140,7 @@ def move(p: Turn, order: Move) -> None:
         p.tell(f"{_with_attached(b, formation)} is on {order.table}{f', leaving {parent}' if parent else ''}.", p.side)
 
 
-def attach(p: Turn, order: Attach) -> None:
+def attach(p: Play, order: Attach) -> None:
     expect_cinc(p, "attaches")
     expect_deployed(p)
     if p.state.step in IN_THE_AIR:
@@ -149,7 +150,7 @@ def attach(p: Turn, order: Attach) -> None:
         formation = b.available(p.side, id)
         # A report lapses if its author loses the command, which would tell the enemy so.
         for each in (formation, *b.attached(formation)):
-            if any(item.subject in (Loss(each.id).subject, Routed(each.id).subject) for item in p.desk.pending):
+            if p.desk.is_reported(Loss(each.id).subject, Routed(each.id).subject):
                 raise Illegal(f"A report on {each.id} is waiting. Settle that first.")
         here = b.posting(formation).table
         _attach(b, formation, order.parent)
@@ -158,7 +159,7 @@ def attach(p: Turn, order: Attach) -> None:
         p.tell(f"{id} is {'commanded by' if order.parent in SEATS else 'attached to'} {order.parent}.", p.side)
 
 
-def show(p: Turn, order: Show) -> None:
+def show(p: Play, order: Show) -> None:
     expect_deployed(p)
     b = Battle.of(p)
     formations = [b.on_table(p.side, id) for id in once(order.formations)]
@@ -182,7 +183,7 @@ def sight(b: Battle, formations: Iterable[Formation]) -> None:
         seen[id] = Sighting(posting.table, b.state.clock, parent, seen[id].quality if id in seen else "")
 
 
-def loss(p: Turn, fact: Loss) -> None:
+def loss(p: Play, fact: Loss) -> None:
     b = Battle.of(p)
     formation = _reported(p, b, fact.formation)
     counts = fact.bases or (((formation.bases[0][0].id, 1),) if formation.strength == 1 else ())
@@ -204,7 +205,7 @@ def loss(p: Turn, fact: Loss) -> None:
     release(b)
 
 
-def routed(p: Turn, fact: Routed) -> None:
+def routed(p: Play, fact: Routed) -> None:
     b = Battle.of(p)
     p.state.routed.append(_reported(p, b, fact.formation).id)
     p.tell(f"{fact.formation} has routed.")
@@ -220,10 +221,10 @@ def release(b: Battle) -> None:
                 posting.parent = ""
         for marker in staff.markers:
             if marker.to in out:
-                marker.status, marker.to = "returning", ""
+                logistics.spend(marker)
 
 
-def _reported(p: Turn, b: Battle, id: str) -> Formation:
+def _reported(p: Play, b: Battle, id: str) -> Formation:
     expect_deployed(p)
     formation = b.on_table(p.side, id)
     b.expect_commander(p.seat, formation)

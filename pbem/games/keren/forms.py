@@ -9,6 +9,7 @@ from pbem.games.keren.data import Formation
 from pbem.games.keren.settings import OBJECTIVES
 from pbem.games.keren.state import IN_THE_AIR, ON_THE_TABLES, Flight, Step
 from pbem.games.keren.words import BRITISH, CINC, ENEMY, HALF_HOUR, ITALIAN
+from pbem.games.umpire.offers import fillable
 from pbem.games.umpire.words import as_written, time_text
 
 _ORDERS, _AIR, _REPORTS, _TROOPS = "Sealed orders", "The air", "Reports", "Troops and supply"
@@ -18,12 +19,8 @@ _ROUTE_LABELS = {"route": "Route out", "back": "Route back (if not the same way)
 _ROUTES = frozenset({"route", "back"})
 
 
-def blanks(b: Battle, seat: str) -> Iterator[Blank]:
-    """Less those that have nothing to choose from."""
-    optional = ("escort", "back")
-    for blank in _blanks(b, seat):
-        if all(words or name in optional for name, words in blank.choices.items()):
-            yield blank
+def blanks(b: Battle, seat: str) -> list[Blank]:
+    return fillable(_blanks(b, seat), "escort", "back")
 
 
 def _blanks(b: Battle, seat: str) -> Iterator[Blank]:

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pbem.engine.errors import Illegal
 from pbem.engine.orders import Order, Quoted
-from pbem.games.keren.battle import Battle, Turn, expect_tables
+from pbem.games.keren.battle import Battle, Play, expect_tables
 from pbem.games.keren.data import Formation
 from pbem.games.keren.state import IN_THE_AIR, Marker, Staff
 from pbem.games.keren.words import CINC, MARKER, FormationId
 from pbem.games.umpire import notes
-from pbem.games.umpire.orders import Sealed
+from pbem.games.umpire.orders import Note, Sealed
 
 _MarkerId = Annotated[str, MARKER]
 _WHERE = {
@@ -70,14 +70,14 @@ def send(b: Battle, side: str, order: Send) -> str:
     return f"{marker.id} sets out for {formation.id}."
 
 
-def arrived(p: Turn, order: Arrived) -> None:
+def arrived(p: Play, order: Arrived) -> None:
     expect_tables(p)
     marker = _handled(p, order.marker, "travelling")
     marker.status = "delivered"
     p.tell(f"{marker.id} is delivered to {marker.to}.", p.side)
 
 
-def destroyed(p: Turn, order: Destroyed) -> None:
+def destroyed(p: Play, order: Destroyed) -> None:
     if p.state.step not in IN_THE_AIR:
         expect_tables(p)
     marker = _handled(p, order.marker, "travelling", "delivered")
@@ -86,13 +86,13 @@ def destroyed(p: Turn, order: Destroyed) -> None:
     p.tell(f"{marker.id} is destroyed.", p.side, others=f"A supply marker is lost by {p.name}.")
 
 
-def resupply(p: Turn, order: Resupply) -> None:
+def resupply(p: Play, order: Resupply) -> None:
     expect_tables(p)
     marker = _handled(p, order.marker, "delivered")
     _file(p, marker, f"{marker.id} puts {marker.to} in supply.")
 
 
-def engineer(p: Turn, order: Engineer) -> None:
+def engineer(p: Play, order: Engineer) -> None:
     expect_tables(p)
     b = Battle.of(p)
     engineers = b.on_table(p.side, order.engineers)
@@ -140,10 +140,9 @@ def restock(staff: Staff) -> None:
             marker.status = "reserve"
 
 
-def _file(p: Turn, marker: Marker, text: str) -> None:
-    notes.expect_room(p)
+def _file(p: Play, marker: Marker, text: str) -> None:
+    notes.note(p, Note(text))
     spend(marker)
-    p.tell(f"Secret {notes.file(p, text)} is filed: {text}", p.side)
 
 
 def _marker(staff: Staff, id: str) -> Marker:
@@ -153,7 +152,7 @@ def _marker(staff: Staff, id: str) -> Marker:
     raise Illegal(f"Your side has no marker {id}. It has {len(staff.markers)}, numbered from S1.")
 
 
-def _handled(p: Turn, id: str, *statuses: str) -> Marker:
+def _handled(p: Play, id: str, *statuses: str) -> Marker:
     b, marker = Battle.of(p), _marker(p.state.staffs[p.side], id)
     if marker.status not in statuses:
         raise Illegal(f"{id} {_WHERE[marker.status]}. That needs a marker that is {' or '.join(statuses)}.")

@@ -8,7 +8,6 @@ from pbem.engine.errors import Ambiguous, Illegal
 from pbem.engine.orders import Question
 from pbem.games.keren.data import BaseKind, Data, Figures
 from pbem.games.keren.words import KIND
-from pbem.games.umpire.rules import Known
 from pbem.games.umpire.words import INCHES, counted, hundredths, inches_text, listed
 
 
@@ -33,8 +32,7 @@ class CalcMove(Question, frozen=True):
     trained: bool = False
 
 
-def fire(known: Known, question: CalcFire) -> list[Block]:
-    data: Data = known.facts
+def fire(data: Data, question: CalcFire) -> list[Block]:
     kind, figures = _kind(data, question.weapon), data.figures
     if question.other_mountain and not (question.firer and question.target):
         raise Illegal('"other-mountain" needs both the firer and the target on level 1 or higher.')
@@ -71,8 +69,7 @@ def _reach(figures: Figures, kind: BaseKind, question: CalcFire) -> tuple[bool, 
     return highest <= question.firer + levels, reach
 
 
-def move(known: Known, question: CalcMove) -> list[Block]:
-    data: Data = known.facts
+def move(data: Data, question: CalcMove) -> list[Block]:
     kind, normal, heaviest = _kind(data, question.troops), hundredths(question.inches), data.figures.manhandled
     if kind.moves == "foot":
         firing = "It may fire as moving infantry." if question.trained else "It cannot fire if it moves."

@@ -116,7 +116,7 @@ def _seen_on(b: Battle, table: str) -> list[str]:
 def _flight(b: Battle, flight: Flight, viewer: str | None) -> Card:
     step, lines, actions = b.state.step, list(flight.story), []
     status, tone = _progress(flight, step)
-    if flight.awaited and all(item.subject != air.subject(flight) for item in b.state.desk.pending):
+    if flight in air.unreported(b.state):
         if step is Step.ATTACK and viewer == flight.side:
             actions.append(Action("", "What it sees", form=forms.targets_label(flight)))
             actions.append(Action(f"report targets {flight.id} none", "Nothing in the open"))

@@ -2,7 +2,7 @@
 
 from pbem.engine.errors import Illegal, OutOfTurn
 from pbem.engine.orders import Order
-from pbem.games.keren.battle import Battle, Turn, expect_cinc, expect_deployed, expect_tables
+from pbem.games.keren.battle import Battle, Play, expect_cinc, expect_deployed, expect_tables
 from pbem.games.keren.data import Formation
 from pbem.games.keren.settings import HALT_COST, HALTS
 from pbem.games.keren.state import IN_THE_AIR, Step
@@ -53,7 +53,7 @@ class Reserve(Order, frozen=True):
     table: TableId
 
 
-def halt(p: Turn, order: Halt) -> None:
+def halt(p: Play, order: Halt) -> None:
     if p.side != BRITISH:
         raise Illegal("Only the British call a halt.")
     expect_cinc(p, "calls a halt")
@@ -77,7 +77,7 @@ def damaged(b: Battle) -> list[Formation]:
     return [each for each in b.formations(BRITISH) if b.lost(each) and not b.fate(each)]
 
 
-def eligible(p: Turn, fact: Eligible | NoneEligible) -> None:
+def eligible(p: Play, fact: Eligible | NoneEligible) -> None:
     b = Battle.of(p)
     if p.state.step is not Step.HALT:
         raise OutOfTurn('Replacements are rolled once in each halt, which the British CinC calls with "halt".')
@@ -91,12 +91,12 @@ def eligible(p: Turn, fact: Eligible | NoneEligible) -> None:
     if withdrawn:
         p.tell(f"Pulled back out of direct fire: {listed(withdrawn)}.")
     for formation in formations:
-        _replace(p, formation, _BASES[p.consult(REPLACEMENTS, formation.id).outcome])
+        _replace(p, formation, _BASES[p.consult(REPLACEMENTS, formation.id)])
     p.state.step = Step.REORGANISING
     p.tell("The Italians may now reorganise their units, though not their HQs, and may call a reserve.")
 
 
-def _replace(p: Turn, formation: Formation, bases: int) -> None:
+def _replace(p: Play, formation: Formation, bases: int) -> None:
     losses, regained = p.state.losses[formation.id], []
     for kind, _ in formation.bases:
         if count := min(bases, losses.get(kind.id, 0)):
@@ -122,7 +122,7 @@ def price(b: Battle) -> str:
     return "free" if b.state.credits else f"costs {counted(b.data.figures.reserve_cost, 'point')}"
 
 
-def reserve(p: Turn, order: Reserve) -> None:
+def reserve(p: Play, order: Reserve) -> None:
     if p.side != ITALIAN:
         raise Illegal("Only the Italians have a strategic reserve.")
     expect_cinc(p, "calls reserves")
@@ -143,7 +143,7 @@ def reserve(p: Turn, order: Reserve) -> None:
     p.tell(f"The Italians call a reserve. {paid}")
     p.tell(f"{formation.id} comes onto {order.table}.", ITALIAN)
     if formation.quality == "rolled":
-        posting.quality = p.consult(QUALITY, audience=ITALIAN).outcome
+        posting.quality = p.consult(QUALITY, audience=ITALIAN)
     else:
         # The log shows that a secret roll was made, which would name the Blackshirts if only they had one.
         p.roll(QUALITY, *dice_of(p.settings.table(QUALITY).dice)[:2], audience=ITALIAN)

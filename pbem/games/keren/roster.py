@@ -8,16 +8,8 @@ from pbem.games.keren.battle import Battle
 from pbem.games.keren.data import BaseKind, Formation
 from pbem.games.keren.settings import MOUNTAIN_TROOPS
 from pbem.games.keren.state import IN_THE_AIR, ON_THE_TABLES, Step
-from pbem.games.keren.words import CINC, ITALIAN, SEATS
+from pbem.games.keren.words import CINC, ITALIAN, NAMES, SEATS
 from pbem.games.umpire.words import counted, listed, time_text
-
-_COMMANDS = {
-    "gb-cinc": "British CinC's troops",
-    "gb-4div": "4th Indian Division",
-    "gb-5div": "5th Indian Division",
-    "it-cinc": "Italian CinC's troops",
-    "it-field": "Keren garrison",
-}
 
 
 def own(b: Battle, side: str, *, buttons: bool) -> Iterator[Block]:
@@ -26,7 +18,8 @@ def own(b: Battle, side: str, *, buttons: bool) -> Iterator[Block]:
     loose = [each for each in b.formations(side) if each not in uncalled and not b.posting(each).parent]
     for seat in SEATS:
         if regiments := [each for each in loose if each.role != "support" and b.posting(each).seat == seat]:
-            title = f"{_COMMANDS[seat]} ({b.commander(regiments[0])})"
+            command = NAMES[seat] + "'s troops" * (seat == CINC[side])
+            title = f"{command} ({b.commander(regiments[0])})"
             yield Cards(title, tuple(_card(b, each, buttons=buttons) for each in regiments))
     groups: dict[tuple[str, str], dict[str, list[str]]] = {}
     for each in loose:

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block
-from pbem.engine.contract import UMPIRE, Json, Offer, Table, View
+from pbem.engine.contract import UMPIRE, Json, Offer, Table
 from pbem.engine.errors import Refusal, SetupError
-from pbem.engine.orders import Order, Question
+from pbem.engine.orders import Order
 from pbem.games.keren import (
     air,
     bombardment,
@@ -24,15 +24,14 @@ from pbem.games.keren import (
     sequence,
     victory,
 )
-from pbem.games.keren.battle import Battle, Turn
+from pbem.games.keren.battle import Battle, Play
 from pbem.games.keren.data import Data
 from pbem.games.keren.settings import DECLARED, LEVEL, check
 from pbem.games.keren.state import State, Step
 from pbem.games.keren.words import BRITISH, CINC, ITALIAN, SEATS, VOCABULARY
 from pbem.games.umpire.asking import Ask
 from pbem.games.umpire.orders import Sealed
-from pbem.games.umpire.play import Play
-from pbem.games.umpire.rules import Known, UmpireRules
+from pbem.games.umpire.rules import UmpireRules
 from pbem.games.umpire.settings import Amendable, Settings
 from pbem.games.umpire.words import time_text
 
@@ -43,7 +42,6 @@ class KerenRules(UmpireRules[State, Data]):
     state_type = State
     data_type = Data
     seats = SEATS
-    names = {BRITISH: "the British", ITALIAN: "the Italians"}
     vocabulary = VOCABULARY
     declared_settings = DECLARED
     tie = LEVEL
@@ -90,10 +88,13 @@ class KerenRules(UmpireRules[State, Data]):
         except Refusal as refusal:
             raise SetupError(f"The default settings cannot be used. {refusal}") from None
 
+    def name(self, side: str) -> str:
+        return {BRITISH: "the British", ITALIAN: "the Italians"}.get(side) or super().name(side)
+
     def check_settings(self, settings: Settings) -> None:
         check(self.data, settings)
 
-    def begin(self, p: Turn) -> None:
+    def begin(self, p: Play) -> None:
         sequence.begin(p)
 
     def when(self, state: State) -> str:
@@ -106,15 +107,15 @@ class KerenRules(UmpireRules[State, Data]):
     def planners(self, side: str) -> Sequence[str]:
         return (CINC[side],)
 
-    def check_draft(self, p: Turn, draft: Sequence[Sealed], whole: bool) -> None:
+    def check_draft(self, p: Play, draft: Sequence[Sealed], whole: bool) -> None:
         b = sequence.tried(self, p.state, p.side, draft)
         if whole and p.state.step is Step.DEPLOYMENT:
             forces.expect_whole(b, p.side)
 
-    def default_draft(self, p: Turn) -> Sequence[Sealed]:
+    def default_draft(self, p: Play) -> Sequence[Sealed]:
         return list(forces.spread_out(Battle.of(p), p.side)) if p.state.step is Step.DEPLOYMENT else ()
 
-    def resolve(self, p: Turn, drafts: Mapping[str, Sequence[Sealed]]) -> None:
+    def resolve(self, p: Play, drafts: Mapping[str, Sequence[Sealed]]) -> None:
         sequence.resolve(p, drafts)
 
     def expand(self, state: State, seat: str, order: Order) -> Sequence[Order]:
@@ -143,14 +144,13 @@ class KerenRules(UmpireRules[State, Data]):
     def briefing(self, side: str) -> Sequence[Block]:
         return [reminders.briefing(each, reference=False) for each in self.sides if side in (each, UMPIRE)]
 
-    def answer(self, view: View, question: Question) -> Sequence[Block]:
-        """The calculator needs only the printed figures, so it works during set-up too."""
-        return self.questions[type(question)](Known(view.facts.settings, self.data), question)
+    def facts(self, state: State, side: str | None) -> Data:
+        return self.data
 
     def amendables(self, state: State) -> Iterable[Amendable]:
         return corrections.amendables(Battle(self, state))
 
-    def amended(self, p: Turn) -> None:
+    def amended(self, p: Play) -> None:
         forces.release(Battle.of(p))
         victory.end_if_overrun(p)
 

@@ -8,7 +8,7 @@ from pbem.engine.contract import UMPIRE, OrderRef
 from pbem.engine.errors import Illegal, OutOfTurn
 from pbem.engine.orders import Order
 from pbem.games.keren import air, bombardment, flight_plans, forces, logistics, reinforcements, victory
-from pbem.games.keren.battle import Battle, Turn, expect_tables
+from pbem.games.keren.battle import Battle, Play, expect_tables
 from pbem.games.keren.data import Data
 from pbem.games.keren.settings import START, SUPPLY, air_forces
 from pbem.games.keren.state import IN_THE_AIR, Marker, Posting, Staff, State, Step
@@ -26,7 +26,7 @@ class Done(Order, frozen=True):
     public = True
 
 
-def begin(p: Turn) -> None:
+def begin(p: Play) -> None:
     b, state = Battle.of(p), p.state
     state.clock, state.credits = p.settings[START], p.data.figures.free_reserves
     state.aircraft = air_forces(p.data, p.settings)
@@ -45,7 +45,7 @@ def tried(rules: UmpireRules[State, Data], state: State, side: str, draft: Seque
     return b
 
 
-def resolve(p: Turn, drafts: Mapping[str, Sequence[Sealed]]) -> None:
+def resolve(p: Play, drafts: Mapping[str, Sequence[Sealed]]) -> None:
     b = Battle.of(p)
     for side in p.rules.sides:
         for order, line in zip(drafts[side], p.desk.drafts[side], strict=True):
@@ -74,7 +74,7 @@ def _file(b: Battle, side: str, order: Sealed, ref: OrderRef) -> str:
     return flight_plans.plan(b, side, order, ref)
 
 
-def done(p: Turn, order: Done) -> None:
+def done(p: Play, order: Done) -> None:
     if p.state.step in (Step.DEPLOYMENT, Step.ORDERS):
         raise OutOfTurn('The commanders-in-chief are writing their orders, which they end with "seal".')
     expect_tables(p)
@@ -90,7 +90,7 @@ def done(p: Turn, order: Done) -> None:
         p.tell(f"{p.seat} has finished the half hour.")
 
 
-def advance(p: Turn) -> None:
+def advance(p: Play) -> None:
     """Goes on for as long as nobody is waited for."""
     state = p.state
     if state.desk.over:
@@ -113,7 +113,7 @@ def advance(p: Turn) -> None:
             _open_half_hour(p)
 
 
-def _open_half_hour(p: Turn) -> None:
+def _open_half_hour(p: Play) -> None:
     state = p.state
     state.step = Step.ORDERS
     p.heading(Battle.of(p).now)
@@ -131,10 +131,8 @@ def _fighting(state: State, seats: Mapping[str, str]) -> list[str]:
 
 
 def asks(b: Battle) -> Iterator[Ask]:
-    state, reported = b.state, [item.subject for item in b.state.desk.pending]
-    for flight in state.flights:
-        if not flight.awaited or air.subject(flight) in reported:
-            continue
+    state = b.state
+    for flight in air.unreported(state):
         matter = f"{state.step} {flight.id}"
         if state.step is Step.ATTACK:
             edge = b.layout.entered_from(flight.side, flight.route)
@@ -150,7 +148,7 @@ def asks(b: Battle) -> Iterator[Ask]:
         text = f'{b.now}: fight the half hour on the tables, report losses and objectives, then send "done".'
         for seat in _fighting(state, b.seats):
             yield Ask(seat, f"tables {halt} {seat}", text, "Fighting on the tables.", timed=False)
-    elif state.step is Step.HALT and reinforcements.ELIGIBLE not in reported:
+    elif state.step is Step.HALT and not state.desk.is_reported(reinforcements.ELIGIBLE):
         text = "Halt: report the damaged formations that are out of direct fire, or that pull back out of it."
         yield Ask(BRITISH, f"halt {halt}", text, "Reporting who gets replacements.", timed=False)
     elif state.step is Step.REORGANISING:

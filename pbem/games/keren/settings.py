@@ -8,14 +8,14 @@ from pbem.games.keren.data import AircraftKind, BaseKind, Data, Formation
 from pbem.games.keren.ground import plain_words, read_layout, read_objectives
 from pbem.games.keren.state import Aircraft
 from pbem.games.keren.words import BRITISH, CINC, HALF_HOUR, ITALIAN
-from pbem.games.umpire.settings import YES_OR_NO, Kind, Setting, Settings, choice, number
+from pbem.games.umpire.settings import YES_OR_NO, Kind, Setting, Settings, bare, choice, number
 from pbem.games.umpire.words import minutes, read_time
 
 _MOST_ADDED = 6
 
 
 def _half_hour(text: str) -> int:
-    time = read_time(text.partition("#")[0].strip(" \t\"'“”.").lower())
+    time = read_time(bare(text))
     if time is None or minutes(time) % HALF_HOUR:
         raise Malformed("It must be a time on the hour or the half hour, such as 06:30.")
     return minutes(time)

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from pbem.engine.errors import Illegal
-from pbem.games.keren.battle import Battle, Turn, expect_deployed
+from pbem.games.keren.battle import Battle, Play, expect_deployed
 from pbem.games.keren.settings import LEVEL, OBJECTIVES
 from pbem.games.keren.words import BRITISH, ITALIAN, OBJECTIVE
 from pbem.games.umpire.orders import Fact
@@ -29,7 +29,7 @@ def scores(b: Battle) -> dict[str, int]:
     return points
 
 
-def holds(p: Turn, fact: Holds) -> None:
+def holds(p: Play, fact: Holds) -> None:
     expect_deployed(p)
     b, known = Battle.of(p), [each.id for each in p.settings[OBJECTIVES]]
     if fact.objective not in known:
@@ -41,12 +41,12 @@ def holds(p: Turn, fact: Holds) -> None:
     end_if_overrun(p)
 
 
-def end_if_overrun(p: Turn) -> None:
+def end_if_overrun(p: Play) -> None:
     if all(each.id in p.state.taken for each in p.settings[OBJECTIVES]):
         end(p, "The British hold every objective.")
 
 
-def end(p: Turn, why: str) -> None:
+def end(p: Play, why: str) -> None:
     b = Battle.of(p)
     winner = p.rules.leader(p.state)
     outcome = f"It is won by {p.rules.name(winner)}" if winner else "It is a draw"

@@ -18,6 +18,13 @@ SEATS = {
     "it-field": ITALIAN,
     "umpire": UMPIRE,
 }
+NAMES = {
+    "gb-cinc": "British CinC",
+    "gb-4div": "4th Indian Division",
+    "gb-5div": "5th Indian Division",
+    "it-cinc": "Italian CinC",
+    "it-field": "Keren garrison",
+}
 CINC = {BRITISH: "gb-cinc", ITALIAN: "it-cinc"}
 ENEMY = {BRITISH: ITALIAN, ITALIAN: BRITISH}
 HALF_HOUR, HOUR = 30, 60

@@ -9,7 +9,7 @@ from pathlib import Path
 from pbem.engine.contract import UMPIRE, Module
 from pbem.engine.datafiles import read_files
 from pbem.games.mogadishu.rules import MogadishuRules
-from pbem.games.mogadishu.state import SNA, US
+from pbem.games.mogadishu.state import NAMES, SNA, US
 
 _FILES = tuple(
     Path(__file__).with_name("data") / f"{name}.toml" for name in ("forces", "figures", "cards", "settings", "tables")
@@ -26,7 +26,7 @@ MODULE = Module(
     revision=1,
     seats=(US, SNA),
     optional_seats=(UMPIRE,),
-    names={"us": "US", "sna": "SNA"},
+    names=NAMES,
     options=(),
     load_data=partial(read_files, _FILES),
     build=MogadishuRules,

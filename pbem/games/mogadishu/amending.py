@@ -5,7 +5,20 @@ from functools import partial
 from typing import get_args
 
 from pbem.games.mogadishu import units
-from pbem.games.mogadishu.state import MOST_MORALE, MOST_PIPS, SNA, US, Nerve, Phase, Place, Posture, Score, State, Unit
+from pbem.games.mogadishu.state import (
+    MOST_MORALE,
+    MOST_PIPS,
+    NAMES,
+    SNA,
+    US,
+    Nerve,
+    Phase,
+    Place,
+    Posture,
+    Score,
+    State,
+    Unit,
+)
 from pbem.games.umpire.settings import YES_OR_NO, Amendable, choice, number
 
 
@@ -19,7 +32,7 @@ def amendables(state: State) -> Iterator[Amendable]:
     yield Amendable("political", "Political score", number(0, 999), put_political)
     yield Amendable("motivation", "Motivation", number(1, 6), partial(setattr, state, "motivation"))
     for side in (US, SNA):
-        name = side.upper()
+        name = NAMES[side]
         yield Amendable(
             f"{side}-morale", f"{name} morale", number(0, MOST_MORALE), partial(state.morale.__setitem__, side)
         )

@@ -9,8 +9,9 @@ from pbem.engine.forms import write
 from pbem.games.mogadishu import orders, settings
 from pbem.games.mogadishu.data import Data, Item
 from pbem.games.mogadishu.forces import WEAPONS, Attach, Buy, ForceList, Group, Squads, men_of, takes_leaders
-from pbem.games.mogadishu.state import SNA, US
+from pbem.games.mogadishu.state import NAMES, SNA, US
 from pbem.games.mogadishu.wording import men_text, weapon_name
+from pbem.games.umpire.words import as_written
 
 _LIST = "Your list"
 
@@ -85,7 +86,7 @@ def _militia_forms(force: ForceList) -> Iterator[Blank]:
     units = force.units()
     for item in force.data.forces.sna.support:
         if item.khat and force.affords(item):
-            if groups := {unit.id: unit.id for unit in units if unit.kind == "irregulars" and not unit.khat}:
+            if groups := as_written(unit.id for unit in units if unit.kind == "irregulars" and not unit.khat):
                 label = f"Buy khat ({item.cost})"
                 yield Blank(
                     Buy,
@@ -101,7 +102,7 @@ def _militia_forms(force: ForceList) -> Iterator[Blank]:
 
 
 def blocks(force: ForceList, *, writing: bool) -> Iterator[Block]:
-    name, ends = force.side.upper(), tuple(force.loose_ends())
+    name, ends = NAMES[force.side], tuple(force.loose_ends())
     mark = force.agreed.mark(settings.SUPPORT[force.side])
     bought = Counter(item.label for item in force.items)
     support = Card(

@@ -5,7 +5,7 @@ from collections import Counter
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, irregulars, orders, politics, settings, snipers, units
 from pbem.games.mogadishu.morale import call_test, owe, owed_for, stir
-from pbem.games.mogadishu.state import SNA, US, Game, Owed, Unit
+from pbem.games.mogadishu.state import SNA, US, Owed, Play, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_side
 from pbem.games.mogadishu.wording import roster
 from pbem.games.umpire.play import dice_text
@@ -14,14 +14,14 @@ from pbem.games.umpire.words import counted
 _US_CASUALTIES = "US casualties"
 
 
-def _exposed(p: Game, name: str) -> Unit:
+def _exposed(p: Play, name: str) -> Unit:
     unit = units.deployed(p, name)
     if unit.kind == "helicopter":
         raise Illegal('All fire at the helicopter is rolled by the SNA player\'s "aa".')
     return unit
 
 
-def hit(p: Game, order: orders.Hit) -> None:
+def hit(p: Play, order: orders.Hit) -> None:
     unit = _exposed(p, order.unit)
     owed = owed_for(p.state, unit.id, "melee" if order.melee else "sniped")
     units.expect_between(max(order.kills, order.shock), 0, 999, "Kills and shock")
@@ -41,7 +41,7 @@ def hit(p: Game, order: orders.Hit) -> None:
         _on_militia(p, unit, order, sniped=bool(owed) and not order.melee)
 
 
-def _fall(p: Game, unit: Unit, count: int, losing: tuple[str, ...] = ()) -> int:
+def _fall(p: Play, unit: Unit, count: int, losing: tuple[str, ...] = ()) -> int:
     """Gives how many men fell. What is left over falls on the unit's own leader."""
     fallen = min(count, len(unit.men))
     for weapon in [*losing, *[""] * fallen][:fallen]:
@@ -52,7 +52,7 @@ def _fall(p: Game, unit: Unit, count: int, losing: tuple[str, ...] = ()) -> int:
     return fallen
 
 
-def _on_militia(p: Game, unit: Unit, order: orders.Hit, *, sniped: bool) -> None:
+def _on_militia(p: Play, unit: Unit, order: orders.Hit, *, sniped: bool) -> None:
     """L241-243, L266-267."""
     p.state.phase.us_fired |= not order.melee
     if fallen := _fall(p, unit, order.kills, order.losing):
@@ -70,7 +70,7 @@ def _on_militia(p: Game, unit: Unit, order: orders.Hit, *, sniped: bool) -> None
         snipers.owe_specialist(p, unit)
 
 
-def _through_armour(p: Game, unit: Unit, order: orders.Hit) -> None:
+def _through_armour(p: Play, unit: Unit, order: orders.Hit) -> None:
     """L353, L374-382: the save comes first, and the wound dice after it."""
     saved, had_men = min(1, order.kills), bool(unit.men)
     casualties = order.kills - saved
@@ -95,7 +95,7 @@ def _through_armour(p: Game, unit: Unit, order: orders.Hit) -> None:
     _count_survivors(p, unit, had_men=had_men)
 
 
-def _count_survivors(p: Game, unit: Unit, *, had_men: bool = True) -> None:
+def _count_survivors(p: Play, unit: Unit, *, had_men: bool = True) -> None:
     if unit.men:
         return
     for leader in units.leaders_of(p.state, unit):
@@ -109,7 +109,7 @@ def _count_survivors(p: Game, unit: Unit, *, had_men: bool = True) -> None:
         units.move(p.state, unit, "removed", "lost" if unit.kind == "leader" else "wiped out")
 
 
-def leader_hit(p: Game, order: orders.LeaderHit) -> None:
+def leader_hit(p: Play, order: orders.LeaderHit) -> None:
     """L352-355, L549."""
     state, leader = p.state, _exposed(p, order.leader)
     if leader.leader == "none":
@@ -135,7 +135,7 @@ def leader_hit(p: Game, order: orders.LeaderHit) -> None:
     _count_survivors(p, leader, had_men=False)
 
 
-def _spared(p: Game, leader: Unit, name: str) -> Unit | None:
+def _spared(p: Play, leader: Unit, name: str) -> Unit | None:
     """The unit whose casualty turns out to be the leader. For a team leader it can only be his own."""
     if leader.rank == "team" and name not in ("", leader.id):
         raise Illegal("A team leader is at risk only from his own team's casualties.")
@@ -147,14 +147,14 @@ def _spared(p: Game, leader: Unit, name: str) -> Unit | None:
     return unit
 
 
-def _leader_falls(p: Game, leader: Unit, result: str) -> None:
+def _leader_falls(p: Play, leader: Unit, result: str) -> None:
     leader.leader = "none" if result == "killed" else "wounded"
     who = leader.id if leader.kind == "leader" else f"the {leader.rank} leader of {leader.id}"
     event = "junior leader wounded" if leader.rank == "team" else f"{leader.rank} leader {result}"
     call_test(p, leader.side, event, f"{who} {result}")
 
 
-def aid(p: Game, order: orders.Aid) -> None:
+def aid(p: Play, order: orders.Aid) -> None:
     """L382-384."""
     expect_side(p, US, "tends critical wounds")
     unit = units.deployed(p, order.unit)
@@ -169,7 +169,7 @@ def aid(p: Game, order: orders.Aid) -> None:
     p.tell(f"{how}, and {unit.id} is pinned no longer.")
 
 
-def lost(p: Game, order: orders.Lost) -> None:
+def lost(p: Play, order: orders.Lost) -> None:
     """L322, L326."""
     unit, political = _exposed(p, order.unit), p.data.figures.political
     if not unit.vehicle or unit.wrecked:
@@ -189,7 +189,7 @@ def lost(p: Game, order: orders.Lost) -> None:
         units.move(p.state, unit, "removed", "destroyed")
 
 
-def prisoners(p: Game, order: orders.Pow) -> None:
+def prisoners(p: Play, order: orders.Pow) -> None:
     """L323. Its leader is taken last."""
     expect_side(p, US, "enters prisoners, which are his own men")
     unit = _exposed(p, order.unit)
@@ -206,14 +206,14 @@ def prisoners(p: Game, order: orders.Pow) -> None:
     _count_survivors(p, unit, had_men=had_men)
 
 
-def melee_roll(p: Game, order: orders.MeleeRoll) -> None:
+def melee_roll(p: Play, order: orders.MeleeRoll) -> None:
     """L373-374. The owner enters the result, since only the table knows who won."""
     if p.settings[settings.EDITION] != "ww2":
         raise Illegal('Close combat is rolled here only in the ww2 edition. Send "roll 12d6 for close combat".')
     target = engagement.lawful_target(p, order.target)
     units.expect_between(order.dice, 1, 100, "The number of dice")
     dice, table = p.roll("close-combat", order.dice), p.settings.table("close-combat")
-    results = Counter(table.outcome(die, die) for die in dice)
+    results = Counter(table.outcome(die) for die in dice)
     kills, shock = results["casualty"], 2 * results["casualty"] + results["shock"]
     saved = min(1, kills) if target.side == US else 0
     net = f"{counted(kills - saved, 'casualty', 'casualties')}, {shock + saved} shock{' after body armour' * saved}"

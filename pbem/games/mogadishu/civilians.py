@@ -6,7 +6,7 @@ from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import politics, settings
 from pbem.games.mogadishu.morale import stir
 from pbem.games.mogadishu.orders import CROWD
-from pbem.games.mogadishu.state import SNA, US, Crowd, Game
+from pbem.games.mogadishu.state import SNA, US, Crowd, Play
 from pbem.games.mogadishu.timing import expect_activation, expect_side
 from pbem.games.mogadishu.units import expect_between
 from pbem.games.umpire.orders import Declaration
@@ -48,14 +48,14 @@ class Collateral(Declaration, frozen=True):
     kills: int
 
 
-def _crowd(p: Game, name: str) -> Crowd:
+def _crowd(p: Play, name: str) -> Crowd:
     present = {crowd.id: crowd for crowd in p.state.crowds if crowd.present}
     if name not in present:
         raise Illegal(f'No crowd on the table is called "{name[:40]}". There are: {", ".join(present) or "none"}.')
     return present[name]
 
 
-def _moves(p: Game, crowd: Crowd, count: int, whither: str = "", *, at_random: bool = False) -> None:
+def _moves(p: Play, crowd: Crowd, count: int, whither: str = "", *, at_random: bool = False) -> None:
     dice = p.roll("civilian-move", count)
     crowd.hour = p.bearing("direction") if at_random else 0
     crowd.latest = f'{sum(dice)}"' + (f" towards {crowd.hour} o'clock" if at_random else whither)
@@ -63,7 +63,7 @@ def _moves(p: Game, crowd: Crowd, count: int, whither: str = "", *, at_random: b
     p.rolled(f"{crowd.id} moves {crowd.latest} ({dice_text(dice)}){clock_face}.")
 
 
-def move(p: Game, order: CiviliansMove) -> None:
+def move(p: Play, order: CiviliansMove) -> None:
     """L521-523."""
     expect_side(p, SNA, "moves civilians")
     crowd = _crowd(p, order.crowd)
@@ -72,7 +72,7 @@ def move(p: Game, order: CiviliansMove) -> None:
     _moves(p, crowd, order.dice)
 
 
-def killed(p: Game, order: CiviliansKilled) -> None:
+def killed(p: Play, order: CiviliansKilled) -> None:
     """L230, L324."""
     crowd = _crowd(p, order.crowd)
     expect_between(order.count, 1, 99, "The number killed")
@@ -83,25 +83,25 @@ def killed(p: Game, order: CiviliansKilled) -> None:
     stir(p, "civilian deaths")
 
 
-def dispersed(p: Game, order: CiviliansDispersed) -> None:
+def dispersed(p: Play, order: CiviliansDispersed) -> None:
     """L525."""
     _crowd(p, order.crowd).present = False
     p.tell(f"{order.crowd} leaves the table. Nobody tests morale.")
 
 
-def hear_firing(p: Game) -> None:
+def hear_firing(p: Play) -> None:
     """L529-541."""
     for crowd in p.state.crowds:
         if not crowd.present:
             continue
-        outcome = p.consult("civilian-reaction", crowd.id).outcome
+        outcome = p.consult("civilian-reaction", crowd.id)
         crowd.present, crowd.latest, crowd.hour = outcome != "gone", "halted", 0
         if outcome in _MOVES:
             count, at_random = _MOVES[outcome]
             _moves(p, crowd, count, " towards the nearest cover", at_random=at_random)
 
 
-def collateral(p: Game, order: Collateral) -> None:
+def collateral(p: Play, order: Collateral) -> None:
     """L544-546."""
     expect_side(p, SNA, "rolls for collateral damage")
     expect_between(order.kills, 1, 99, "The number of kills")
@@ -110,7 +110,7 @@ def collateral(p: Game, order: Collateral) -> None:
         p.tell("This is a free-fire zone, so there is no collateral damage.")
         return
     dice, table = p.roll("collateral", order.kills), p.settings.table("collateral")
-    count = sum(table.outcome(die, die) == "damage" for die in dice)
+    count = sum(table.outcome(die) == "damage" for die in dice)
     p.rolled(f"Collateral damage: {dice_text(dice)}: {counted(count, 'case')}.")
     if count:
         politics.score(p, count * p.data.figures.political.collateral, f"{counted(count, 'case')} of collateral damage")

@@ -2,14 +2,14 @@
 
 from pbem.engine.errors import Illegal, OutOfTurn
 from pbem.games.mogadishu import civilians, irregulars, orders
-from pbem.games.mogadishu.state import MOST_MORALE, MOST_PIPS, SNA, US, Game, Phase
+from pbem.games.mogadishu.state import MOST_MORALE, MOST_PIPS, SNA, US, Phase, Play
 from pbem.games.mogadishu.timing import expect_activation, expect_battle, expect_lists, expect_phase, expect_side
 from pbem.games.mogadishu.units import expect_between
 from pbem.games.umpire.play import dice_text
 from pbem.games.umpire.words import counted
 
 
-def start(p: Game, order: orders.Start) -> None:
+def start(p: Play, order: orders.Start) -> None:
     expect_lists(p)
     if p.state.stage == "battle":
         raise Illegal('The battle has begun. Correct a figure with "report amend".')
@@ -19,7 +19,7 @@ def start(p: Game, order: orders.Start) -> None:
     _begin(p, Phase(order.first))
 
 
-def command(p: Game, order: orders.Command) -> None:
+def command(p: Play, order: orders.Command) -> None:
     """L20, L127, L138: a coloured die that does not count is not a six either."""
     expect_phase(p)
     phase, force = p.state.phase, p.data.forces.of(p.side)
@@ -39,7 +39,7 @@ def command(p: Game, order: orders.Command) -> None:
         p.tell(f"{p.name} may take the next phase too{', or the attack helicopter' if p.side == US else ''}.")
 
 
-def raise_die(p: Game, order: orders.Raise) -> None:
+def raise_die(p: Play, order: orders.Raise) -> None:
     """L130."""
     expect_side(p, US, "raises command dice")
     expect_activation(p)
@@ -53,20 +53,20 @@ def raise_die(p: Game, order: orders.Raise) -> None:
     phase.dice = sorted([*phase.dice, order.face], reverse=True)
 
 
-def pips(p: Game, order: orders.Pips) -> None:
+def pips(p: Play, order: orders.Pips) -> None:
     if not int(order.change) or p.state.pips[p.side] + int(order.change) > MOST_PIPS:
         raise Illegal(f'Add or spend some, as in "pips +1" or "pips -6". A side holds at most {MOST_PIPS}.')
     spend(p, -int(order.change))
 
 
-def spend(p: Game, cost: int) -> None:
+def spend(p: Play, cost: int) -> None:
     if cost > (have := p.state.pips[p.side]):
         raise Illegal(f'That takes {counted(cost, "pip")}, and you have {have}. Enter those you earn with "pips +1".')
     p.state.pips[p.side] -= cost
     p.tell(f"{p.name} has {counted(have - cost, 'pip')}.")
 
 
-def end_phase(p: Game, order: orders.EndPhase) -> None:
+def end_phase(p: Play, order: orders.EndPhase) -> None:
     state = p.state
     expect_phase(p)
     if not state.phase.sortie:
@@ -86,13 +86,13 @@ def end_phase(p: Game, order: orders.EndPhase) -> None:
     _begin(p, Phase(p.side if order.again else p.enemy, earned=order.again))
 
 
-def _begin(p: Game, phase: Phase) -> None:
+def _begin(p: Play, phase: Phase) -> None:
     p.state.phase = phase
     p.state.phases += 1
     p.heading(f"Turn {p.state.turn}, phase {p.state.phases}: {p.rules.name(phase.side)}")
 
 
-def end_turn(p: Game, order: orders.EndTurn) -> None:
+def end_turn(p: Play, order: orders.EndTurn) -> None:
     """L278-287."""
     expect_battle(p)
     state, figures = p.state, p.data.figures

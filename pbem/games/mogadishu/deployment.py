@@ -6,7 +6,7 @@ from pbem.games.mogadishu.command import spend
 from pbem.games.mogadishu.data import Data, Item
 from pbem.games.mogadishu.forces import takes_leaders
 from pbem.games.mogadishu.morale import call_test
-from pbem.games.mogadishu.state import SNA, US, Game, State, Unit
+from pbem.games.mogadishu.state import SNA, US, Play, State, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_lists, expect_side
 from pbem.games.mogadishu.wording import roster
 
@@ -18,7 +18,7 @@ def twin_before(state: State, unit: Unit) -> Unit | None:
     return None if first is unit else first
 
 
-def deploy(p: Game, order: orders.Deploy) -> None:
+def deploy(p: Play, order: orders.Deploy) -> None:
     state, unit = p.state, units.own(p, order.unit)
     if unit.place not in ("reserve", "melted"):
         raise Illegal(f"{unit.id} is {units.PLACES[unit.place]}, so it cannot deploy.")
@@ -41,7 +41,7 @@ def deploy(p: Game, order: orders.Deploy) -> None:
     p.tell(f"{unit.id} deploys{posture}{f' at {order.jop}' if order.jop else ''}: {unit.name}, {roster(state, unit)}.")
 
 
-def _free_leader(p: Game, name: str) -> Unit:
+def _free_leader(p: Play, name: str) -> Unit:
     expect_side(p, SNA, "attaches leaders")
     leader = units.deployed(p, name)
     if leader.kind != "leader":
@@ -52,7 +52,7 @@ def _free_leader(p: Game, name: str) -> Unit:
     return leader
 
 
-def lead(p: Game, order: orders.Lead) -> None:
+def lead(p: Play, order: orders.Lead) -> None:
     leader, unit = _free_leader(p, order.leader), units.deployed(p, order.unit)
     if not takes_leaders(unit):
         raise Illegal(f"{unit.id} is no unit for a leader to join. Choose men on foot.")
@@ -62,7 +62,7 @@ def lead(p: Game, order: orders.Lead) -> None:
     p.tell(f"{leader.id} joins {unit.id}.")
 
 
-def detach(p: Game, order: orders.Detach) -> None:
+def detach(p: Play, order: orders.Detach) -> None:
     leader = _free_leader(p, order.leader)
     if not leader.attached:
         raise Illegal(f"{leader.id} is on his own already.")
@@ -78,7 +78,7 @@ def unspent(state: State, data: Data, side: str) -> list[Item]:
     ]
 
 
-def use(p: Game, order: orders.Use) -> None:
+def use(p: Play, order: orders.Use) -> None:
     """L42-44, L61, L169, L561."""
     expect_lists(p)
     left = {item.id: item for item in unspent(p.state, p.data, p.side)}
@@ -93,7 +93,7 @@ def _expect_free_to_leave(unit: Unit) -> None:
         raise Illegal(f"{unit.id} was secured, and cannot move away until your next phase is over.")
 
 
-def _leaving(p: Game, name: str) -> Unit:
+def _leaving(p: Play, name: str) -> Unit:
     expect_side(p, SNA, "takes units off the table")
     unit = units.acting(p, name)
     expect_activation(p)
@@ -101,7 +101,7 @@ def _leaving(p: Game, name: str) -> Unit:
     return unit
 
 
-def melt(p: Game, order: orders.Melt) -> None:
+def melt(p: Play, order: orders.Melt) -> None:
     """L13."""
     unit = _leaving(p, order.unit)
     leader = units.deployed(p, order.leader) if order.leader else next(iter(units.leaders_of(p.state, unit)), unit)
@@ -114,11 +114,11 @@ def melt(p: Game, order: orders.Melt) -> None:
     p.tell(f'{unit.id} melts away at {order.jop}, unseen by any enemy within 12".')
 
 
-def retire(p: Game, order: orders.Retire) -> None:
+def retire(p: Play, order: orders.Retire) -> None:
     """L338-342."""
     unit = _leaving(p, order.unit)
     p.tell(f'{unit.id} leaves for good, unseen by any enemy within 12".')
-    dispersed = p.consult(f"retire-{order.way}", unit.id).outcome == "dispersed"
+    dispersed = p.consult(f"retire-{order.way}", unit.id) == "dispersed"
     p.state.withdrawing = True
     units.move(p.state, unit, "retired", "dispersed" if dispersed else "")
     if dispersed:

@@ -5,7 +5,7 @@ from typing import Literal
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import orders, settings, units
 from pbem.games.mogadishu.morale import call_test
-from pbem.games.mogadishu.state import SNA, US, Game, State, Unit
+from pbem.games.mogadishu.state import SNA, US, Play, State, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_side
 from pbem.games.umpire.words import counted
 
@@ -19,7 +19,7 @@ def threat(unit: Unit) -> Threat:
     return "armed" if unit.posture == "armed" else "none"
 
 
-def lawful_target(p: Game, name: str) -> Unit:
+def lawful_target(p: Play, name: str) -> Unit:
     """L294, L399, L428."""
     if any(crowd.id == name for crowd in p.state.crowds):
         raise Illegal(f'Civilians are no target. If fire kills some, send "civilians {name} killed 1 by us".')
@@ -31,7 +31,7 @@ def lawful_target(p: Game, name: str) -> Unit:
     return unit
 
 
-def attack_with(p: Game, unit: Unit) -> None:
+def attack_with(p: Play, unit: Unit) -> None:
     """L309: an SNA unit that attacks is a target for all, until it caches its weapons."""
     if threat(unit) == "none":
         raise Illegal(f'{unit.id} is unarmed, so it cannot fight. It first spends a phase on "arm {unit.id}".')
@@ -41,7 +41,7 @@ def attack_with(p: Game, unit: Unit) -> None:
     units.record(p.state, unit, "attacked")
 
 
-def spend_round(p: Game, unit: Unit) -> None:
+def spend_round(p: Play, unit: Unit) -> None:
     """L92."""
     if "rpg" not in unit.men:
         raise Illegal(f"{unit.id} has no RPG.")
@@ -51,7 +51,7 @@ def spend_round(p: Game, unit: Unit) -> None:
     p.tell(f"{unit.id} has {counted(unit.rounds, 'RPG round')} left.", SNA)
 
 
-def fire(p: Game, order: orders.Fire) -> None:
+def fire(p: Play, order: orders.Fire) -> None:
     unit = units.acting(p, order.unit)
     if unit.kind in ("sniper", "helicopter"):
         raise Illegal(f'An elite sniper fires as in "snipe {unit.id} at {order.target[:40]}".')
@@ -74,7 +74,7 @@ def _caught(state: State, unit: Unit, target: Unit) -> bool:
     return bool(units.did(state, unit, f"caught {target.id}"))
 
 
-def _cautions(p: Game, *, single: bool) -> list[str]:
+def _cautions(p: Play, *, single: bool) -> list[str]:
     """L297-299, L305, L310."""
     cautions = []
     if any(crowd.present for crowd in p.state.crowds):
@@ -86,7 +86,7 @@ def _cautions(p: Game, *, single: bool) -> list[str]:
     return cautions
 
 
-def rpg(p: Game, order: orders.Rpg) -> None:
+def rpg(p: Play, order: orders.Rpg) -> None:
     """L88-92."""
     expect_side(p, SNA, "has RPGs")
     unit = units.acting(p, order.unit)
@@ -95,7 +95,7 @@ def rpg(p: Game, order: orders.Rpg) -> None:
     p.tell(f"{unit.id} fires an RPG, which takes a leader's initiative.")
 
 
-def _switching(p: Game, name: str) -> Unit:
+def _switching(p: Play, name: str) -> Unit:
     """L302."""
     expect_side(p, SNA, "arms units and caches weapons")
     unit = units.acting(p, name)
@@ -107,7 +107,7 @@ def _switching(p: Game, name: str) -> Unit:
     return unit
 
 
-def arm(p: Game, order: orders.Arm) -> None:
+def arm(p: Play, order: orders.Arm) -> None:
     unit = _switching(p, order.unit)
     if unit.posture != "unarmed":
         raise Illegal(f"{unit.id} is armed already.")
@@ -116,7 +116,7 @@ def arm(p: Game, order: orders.Arm) -> None:
     p.tell(f"{unit.id} takes up its weapons. US units on overwatch may react.")
 
 
-def cache(p: Game, order: orders.Cache) -> None:
+def cache(p: Play, order: orders.Cache) -> None:
     """L304."""
     unit = _switching(p, order.unit)
     if unit.posture == "unarmed":
@@ -126,14 +126,14 @@ def cache(p: Game, order: orders.Cache) -> None:
     p.tell(f"{unit.id} caches its weapons, out of all enemy sight, and is a threat no longer.")
 
 
-def _on_foot(p: Game, name: str) -> Unit:
+def _on_foot(p: Play, name: str) -> Unit:
     unit = units.acting(p, name)
     if not unit.figures:
         raise Illegal(f"{unit.id} has no men on the ground to do that.")
     return unit
 
 
-def react(p: Game, order: orders.React) -> None:
+def react(p: Play, order: orders.React) -> None:
     """L300."""
     expect_side(p, US, "reacts to arming")
     unit, target = _on_foot(p, order.unit), units.target(p, order.target)
@@ -142,11 +142,11 @@ def react(p: Game, order: orders.React) -> None:
     if units.did(p.state, unit, f"watched {target.id}"):
         raise Illegal(f"{unit.id} has had its roll against {target.id}.")
     units.record(p.state, unit, f"watched {target.id}")
-    if p.consult("react", f"{unit.id} on {target.id}").outcome == "seen":
+    if p.consult("react", f"{unit.id} on {target.id}") == "seen":
         units.record(p.state, unit, f"caught {target.id}")
 
 
-def secure(p: Game, order: orders.Secure) -> None:
+def secure(p: Play, order: orders.Secure) -> None:
     """L301."""
     expect_side(p, US, "secures units")
     unit, target = _on_foot(p, order.unit), units.target(p, order.target)
@@ -165,7 +165,7 @@ def is_secured(state: State, unit: Unit) -> bool:
     return guard is not None and guard.place == "table"
 
 
-def search(p: Game, order: orders.Search) -> None:
+def search(p: Play, order: orders.Search) -> None:
     """L301."""
     expect_side(p, US, "searches units")
     target = units.target(p, order.target)
@@ -174,7 +174,7 @@ def search(p: Game, order: orders.Search) -> None:
         raise Illegal(f'{target.id} is not secured. First send, for one, "secure {target.id} by r1".')
     if units.did(p.state, target, "secured"):
         raise Illegal(f"Securing {target.id} takes this phase. Search it in a later one.")
-    arrested = p.consult("search", target.id).outcome == "arrested"
+    arrested = p.consult("search", target.id) == "arrested"
     units.move(p.state, target, "removed", "arrested" if arrested else "sent home")
     if arrested:
         call_test(p, SNA, "section wiped out", f"{target.id} arrested")

@@ -10,7 +10,7 @@ from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.engagement import threat
 from pbem.games.mogadishu.helicopters import AntiAir
 from pbem.games.mogadishu.orders import Tap
-from pbem.games.mogadishu.state import SNA, US, State, Unit
+from pbem.games.mogadishu.state import NAMES, SNA, US, State, Unit
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ def _one(state: State, things: Sequence[T]) -> Sequence[T]:
 def examples(state: State, data: Data, side: str) -> Iterator[Tap]:
     if state.stage == "start":
         for first in (US, SNA):
-            yield orders.Start(9, 8, first), f"Start with morale US 9, SNA 8, and {first.upper()} first"
+            yield orders.Start(9, 8, first), f"Start with morale US 9, SNA 8, and {NAMES[first]} first"
         yield from taps.for_support(state, data, side)
         return
     if owed := next((owed for owed in state.owed if owed.side == side), None):
@@ -42,7 +42,7 @@ def examples(state: State, data: Data, side: str) -> Iterator[Tap]:
         yield orders.EndTurn(), "Report the end of the turn"
     if state.turn >= _LONG_BATTLE or not all(state.morale.values()):
         best = max((US, SNA), key=state.morale.__getitem__)
-        yield orders.Outcome("us" if best == US else "sna"), f"Report a win for the {best.upper()}"
+        yield orders.Outcome("us" if best == US else "sna"), f"Report a win for the {NAMES[best]}"
     waiting = [unit for unit in state.units if unit.side == side and unit.place == "reserve" and not unit.attached]
     for unit in (*_one(state, waiting), *[unit for unit in waiting if unit.item and unit.kind != "helicopter"][:1]):
         yield orders.Deploy(unit.id), f"Deploy {unit.id}: {unit.name}"

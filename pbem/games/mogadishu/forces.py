@@ -11,7 +11,7 @@ from pbem.engine.orders import Counts
 from pbem.games.mogadishu import settings
 from pbem.games.mogadishu.data import GROUP_NAME, Data, Item, Pattern
 from pbem.games.mogadishu.orders import ITEM, MEN, UnitId
-from pbem.games.mogadishu.state import SNA, US, Game, Unit
+from pbem.games.mogadishu.state import SNA, US, Play, Unit
 from pbem.games.umpire.orders import Sealed
 from pbem.games.umpire.settings import Settings
 from pbem.games.umpire.words import counted
@@ -263,7 +263,7 @@ def takes_leaders(unit: Unit) -> bool:
     return unit.kind in ("irregulars", "team") and bool(unit.men)
 
 
-def check(p: Game, draft: Sequence[Sealed], whole: bool) -> None:
+def check(p: Play, draft: Sequence[Sealed], whole: bool) -> None:
     force = ForceList(p.data, p.settings, p.side, draft)
     for fault in force.faults():
         raise Illegal(fault)
@@ -271,19 +271,19 @@ def check(p: Game, draft: Sequence[Sealed], whole: bool) -> None:
         raise Illegal(" ".join(ends))
 
 
-def muster(p: Game, drafts: Mapping[str, Sequence[Sealed]]) -> None:
+def muster(p: Play, drafts: Mapping[str, Sequence[Sealed]]) -> None:
     """L422 makes the helicopter known now, and L549 rolls for the press."""
     state = p.state
     lists = {side: ForceList(p.data, p.settings, side, drafts[side]) for side in (US, SNA)}
     for side, force in lists.items():
         state.units += force.units()
         state.bought[side], state.used[side] = [item.id for item in force.items], []
-    state.stage, state.short = "start", lists[US].short
+    state.stage = "start"
     p.heading("Before the battle")
     men = sum(unit.figures for unit in state.units if unit.side == US and not unit.item)
-    gap = p.data.forces.gap(short=state.short)
+    gap = p.data.forces.gap(short=lists[US].short)
     p.tell(f"The Ranger platoon has {counted(lists[US].squads, 'squad')}, {men} men. The rating gap is {gap}.")
     if any(unit.kind == "helicopter" for unit in state.units):
         p.tell("The US has a sniper in a helicopter.")
-    if p.consult("press").outcome == "present":
+    if p.consult("press") == "present":
         state.press = "present"

@@ -10,15 +10,16 @@ from pbem.games.mogadishu.deployment import twin_before, unspent
 from pbem.games.mogadishu.engagement import is_secured, threat
 from pbem.games.mogadishu.forces import takes_leaders
 from pbem.games.mogadishu.helicopters import AntiAir, CallGunship, Heli, HeliEdge, Strafe
-from pbem.games.mogadishu.state import SNA, US, State, Unit
+from pbem.games.mogadishu.state import NAMES, SNA, US, State, Unit
 from pbem.games.mogadishu.wording import BADGES, weapon_name
+from pbem.games.umpire.offers import fillable
 from pbem.games.umpire.settings import Settings
+from pbem.games.umpire.words import as_written
 
 _FIRE, _LOSSES, _UNITS, _AIR = "Fire and close combat", "Losses and morale", "Your units", "Helicopters"
 _PEOPLE, _COURSE = "Civilians", "Phase, turn and result"
 _GROUPS = (_FIRE, _LOSSES, _UNITS, _AIR, _PEOPLE, _COURSE)
-_SIDES = {US: "US", SNA: "SNA"}
-_OPTIONAL = ("losing", "targets", "pick")
+_TARGET = 'Target: no fire within 2" of civilians, no covering fire within 4"'
 
 
 def _named(some: Iterable[Unit]) -> dict[str, str]:
@@ -27,7 +28,7 @@ def _named(some: Iterable[Unit]) -> dict[str, str]:
 
 
 def _numbers(numbers: Iterable[int]) -> Mapping[str, str]:
-    return {str(number): str(number) for number in numbers}
+    return as_written(map(str, numbers))
 
 
 def forms(state: State, data: Data, agreed: Settings, side: str) -> list[Blank]:
@@ -35,7 +36,7 @@ def forms(state: State, data: Data, agreed: Settings, side: str) -> list[Blank]:
     if state.stage == "start":
         labels = {"us": "US force morale", "sna": "SNA force morale, rolled as Regulars", "first": "First phase"}
         blanks = [
-            Blank(orders.Start, "Start the battle", _COURSE, {"first": _SIDES}, labels=labels),
+            Blank(orders.Start, "Start the battle", _COURSE, {"first": NAMES}, labels=labels),
             Blank(orders.Use, "Use support", _COURSE, {"item": support}),
         ]
     else:
@@ -44,8 +45,7 @@ def forms(state: State, data: Data, agreed: Settings, side: str) -> list[Blank]:
             *_for_both(state, data, agreed, side),
             Blank(orders.Use, "Use support", _UNITS, {"item": support}),
         ]
-    usable = (each for each in blanks if all(words or name in _OPTIONAL for name, words in each.choices.items()))
-    return sorted(usable, key=lambda blank: _GROUPS.index(blank.group))
+    return sorted(fillable(blanks, "losing", "targets", "pick"), key=lambda blank: _GROUPS.index(blank.group))
 
 
 def _deployable(state: State, side: str, place: str) -> dict[str, str]:
@@ -96,10 +96,10 @@ def _for_both(state: State, data: Data, agreed: Settings, side: str) -> Iterator
     )
     if side == US:
         yield Blank(orders.Pow, "Men taken prisoner", _LOSSES, {"unit": _named(each for each in mine if each.figures)})
-    crowds = {"crowd": {crowd.id: crowd.id for crowd in state.crowds if crowd.present}}
+    crowds = {"crowd": as_written(crowd.id for crowd in state.crowds if crowd.present)}
     if side == SNA and state.phase.side == SNA:
         yield Blank(CiviliansMove, "Move a crowd", _PEOPLE, crowds | {"dice": _numbers((1, 2))})
-    yield Blank(CiviliansKilled, "Civilians killed", _PEOPLE, crowds | {"side": _SIDES}, labels={"side": "By"})
+    yield Blank(CiviliansKilled, "Civilians killed", _PEOPLE, crowds | {"side": NAMES}, labels={"side": "By"})
     yield Blank(CiviliansDispersed, "A US unit disperses a crowd", _PEOPLE, crowds)
     yield Blank(orders.Breach, "Report a breach of a fire zone", _PEOPLE)
     if units.named(state, "heli"):
@@ -114,7 +114,7 @@ def _for_both(state: State, data: Data, agreed: Settings, side: str) -> Iterator
             yield Blank(orders.Command, "Roll fewer command dice", _COURSE, dice)
     yield Blank(orders.Pips, "Pips", _COURSE, values={"change": "+1"})
     yield Blank(orders.EndTurn, "Report the end of the turn", _COURSE)
-    yield Blank(orders.Outcome, "Report the result", _COURSE, {"winner": _SIDES | {"draw": "A draw"}})
+    yield Blank(orders.Outcome, "Report the result", _COURSE, {"winner": NAMES | {"draw": "A draw"}})
 
 
 def _for_us(state: State, data: Data) -> Iterator[Blank]:
@@ -122,7 +122,7 @@ def _for_us(state: State, data: Data) -> Iterator[Blank]:
     afoot = _named(unit for unit in mine if unit.figures and unit.kind != "sniper")
     targets = {unit.id: f"{unit.id}: {BADGES[threat(unit)]}" for unit in theirs if threat(unit) != "none"}
     labels = {
-        "target": 'Target: no fire within 2" of civilians, no covering fire within 4"',
+        "target": _TARGET,
         "leader": "A leader ordered it",
         "single": 'Single shots, no MG or HE (or hits spread 4")',
     }
@@ -130,7 +130,7 @@ def _for_us(state: State, data: Data) -> Iterator[Blank]:
     snipers = _named(unit for unit in mine if unit.kind in ("sniper", "helicopter"))
     labels = {"overwatch": "The target is on overwatch", "interrupt": "As an interrupt, without a 1"}
     yield Blank(orders.Snipe, "Snipe", _FIRE, {"unit": snipers, "target": targets}, labels=labels)
-    picked = {owed.unit: owed.unit for owed in state.owed if owed.kind in ("specialist", "pick")}
+    picked = as_written(owed.unit for owed in state.owed if owed.kind in ("specialist", "pick"))
     yield Blank(orders.Specialist, "Sniper's pick", _FIRE, {"target": picked})
     arming = _named(unit for unit in theirs if units.did(state, unit, "armed"))
     yield Blank(orders.React, "React to arming", _FIRE, {"unit": afoot, "target": arming})
@@ -167,7 +167,7 @@ def _for_sna(state: State) -> Iterator[Blank]:
         "Fire",
         _FIRE,
         {"unit": _named(armed), "target": targets},
-        labels={"target": 'Target: no fire within 2" of civilians, no covering fire within 4"'},
+        labels={"target": _TARGET},
         fixed=frozenset({"leader", "single"}),
     )
     yield Blank(orders.Rpg, "Fire an RPG", _FIRE, {"unit": _named(unit for unit in armed if "rpg" in unit.men)})

@@ -6,7 +6,7 @@ from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import command, engagement, orders, politics, settings, units
 from pbem.games.mogadishu.morale import call_test
 from pbem.games.mogadishu.orders import UNIT, Edge, UnitId
-from pbem.games.mogadishu.state import SNA, US, Game, Gunship, Unit
+from pbem.games.mogadishu.state import SNA, US, Gunship, Play, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_phase, expect_side
 from pbem.games.umpire.orders import Declaration
 from pbem.games.umpire.play import dice_text
@@ -59,7 +59,7 @@ class AntiAir(Declaration, frozen=True):
     loaded: bool = False
 
 
-def _heli(p: Game, step: str) -> Unit:
+def _heli(p: Play, step: str) -> Unit:
     """L422: the steps come in one order."""
     expect_side(p, US, "flies helicopters")
     heli = units.own(p, "heli")
@@ -71,7 +71,7 @@ def _heli(p: Game, step: str) -> Unit:
     return heli
 
 
-def _activate(p: Game, heli: Unit, deed: str) -> None:
+def _activate(p: Play, heli: Unit, deed: str) -> None:
     expect_activation(p)
     if units.did(p.state, heli, "sniped"):
         raise Illegal("Its sniper has fired in this phase, so the helicopter cannot move.")
@@ -80,7 +80,7 @@ def _activate(p: Game, heli: Unit, deed: str) -> None:
     units.record(p.state, heli, deed)
 
 
-def heli(p: Game, order: Heli) -> None:
+def heli(p: Play, order: Heli) -> None:
     state, unit = p.state, _heli(p, order.step)
     if order.step == "warn":
         if state.phase.side == US and (state.phase.rolled or state.phase.sortie):
@@ -94,13 +94,13 @@ def heli(p: Game, order: Heli) -> None:
     p.tell(f"The helicopter {how}, on a 3. Overwatch and interrupts may fire at it.")
 
 
-def heli_edge(p: Game, order: HeliEdge) -> None:
+def heli_edge(p: Play, order: HeliEdge) -> None:
     _activate(p, _heli(p, "edge"), "marked")
     p.state.approach, p.state.edge = "marked", order.edge
     p.tell(f"Mark the {order.edge} edge: the helicopter comes on there at its next activation.")
 
 
-def gunship(p: Game, order: CallGunship) -> None:
+def gunship(p: Play, order: CallGunship) -> None:
     """L460-465. Called in the phase of the sixes, it ends that phase first."""
     expect_side(p, US, "flies helicopters")
     expect_phase(p)
@@ -114,12 +114,12 @@ def gunship(p: Game, order: CallGunship) -> None:
     p.tell(f"The attack helicopter flies straight in from the {order.edge}. Units on overwatch may fire at it first.")
 
 
-def _expect_not_driven_off(p: Game) -> None:
+def _expect_not_driven_off(p: Play) -> None:
     if "gunship" in p.state.driven_off:
         raise Illegal("The attack helicopter was driven off, and cannot attack until the turn ends.")
 
 
-def strafe(p: Game, order: Strafe) -> None:
+def strafe(p: Play, order: Strafe) -> None:
     """L495-515."""
     expect_side(p, US, "flies helicopters")
     state, aircraft = p.state, p.state.gunship
@@ -133,7 +133,7 @@ def strafe(p: Game, order: Strafe) -> None:
     aircraft.fired = state.phase.us_fired = True
     state.bearing = None
     if order.kind == "infantry":
-        if wide := _WIDE[p.consult("deviation").outcome]:
+        if wide := _WIDE[p.consult("deviation")]:
             _scatter(p, "deviation", wide, "The fire deviates")
         radius = f'{p.settings[settings.IMPACT]}"{p.settings.mark(settings.IMPACT)}'
         p.tell(f"All within {radius} of where it lands share the hits. Cover is a level worse, except in a bunker.")
@@ -143,13 +143,13 @@ def strafe(p: Game, order: Strafe) -> None:
         p.rolled(f"The attack helicopter fires: {dice_text(p.roll('strafe', p.data.figures.gunship_dice))}.")
 
 
-def _scatter(p: Game, purpose: str, count: int, what: str) -> None:
+def _scatter(p: Play, purpose: str, count: int, what: str) -> None:
     dice, hour = p.roll(purpose, count), p.bearing("direction")
     p.state.bearing = (hour, f'{what} {sum(dice)}"')
     p.rolled(f"{what} {sum(dice)}\" ({dice_text(dice)}) towards {hour} o'clock; {p.settings.clock_face}.")
 
 
-def anti_air(p: Game, order: AntiAir) -> None:
+def anti_air(p: Play, order: AntiAir) -> None:
     """L430-457, L469-492."""
     expect_side(p, SNA, "fires at helicopters")
     unit, sniper = units.acting(p, order.unit), order.aircraft == "heli"
@@ -163,9 +163,9 @@ def anti_air(p: Game, order: AntiAir) -> None:
     key, weapon = f"aa-{order.aircraft}", _WEAPONS[order.weapon]
     flags = {"stationary": order.stationary, "door gun": order.doorgun, "overloaded": order.loaded}
     shock = ("shock", order.shock * p.settings.table(key).modifiers["a point of shock"])
-    if p.consult(key, unit.id, [*weapon, *(flag for flag, holds in flags.items() if holds), shock]).outcome == "miss":
+    if p.consult(key, unit.id, [*weapon, *(flag for flag, holds in flags.items() if holds), shock]) == "miss":
         return
-    effect = p.consult("aa-effect", modifiers=weapon).outcome
+    effect = p.consult("aa-effect", modifiers=weapon)
     if effect == "driven-off":
         p.state.driven_off = sorted({*p.state.driven_off, order.aircraft})
         return
@@ -175,7 +175,7 @@ def anti_air(p: Game, order: AntiAir) -> None:
         _sniper_lost(p, aircraft, down=effect == "down")
     else:
         p.state.gunship = None
-        if effect == "down" and p.consult("crash", modifiers=["helicopter"]).outcome == "on":
+        if effect == "down" and p.consult("crash", modifiers=["helicopter"]) == "on":
             _scatter(p, "crash", p.data.figures.crash_dice, "The helicopter crashes")
 
 
@@ -193,7 +193,7 @@ def _expect_fit_to_fire(unit: Unit, order: AntiAir) -> None:
         raise Illegal('"stationary" counts only against the sniper\'s helicopter.')
 
 
-def _sniper_lost(p: Game, aircraft: Unit, *, down: bool) -> None:
+def _sniper_lost(p: Play, aircraft: Unit, *, down: bool) -> None:
     """L456-457."""
     fate = "shot down" if down else "damaged"
     units.move(p.state, aircraft, "removed", fate)

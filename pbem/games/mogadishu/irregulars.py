@@ -5,7 +5,7 @@ from typing import cast, get_args
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, orders, settings, units
 from pbem.games.mogadishu.morale import call_test
-from pbem.games.mogadishu.state import SNA, Game, Nerve, Unit
+from pbem.games.mogadishu.state import SNA, Nerve, Play, Unit
 from pbem.games.mogadishu.timing import expect_activation
 from pbem.games.umpire.play import dice_text
 from pbem.games.umpire.words import counted
@@ -16,7 +16,7 @@ _HIGH_RATING = 5
 _MOST_INITIATIVES = 6
 
 
-def _test(p: Game, unit: Unit) -> Nerve:
+def _test(p: Play, unit: Unit) -> Nerve:
     """L243-247. Khat is a secret until it first helps."""
     agreed, modifiers = p.settings, []
     if unit.khat:
@@ -24,18 +24,18 @@ def _test(p: Game, unit: Unit) -> Nerve:
         modifiers.append((f"khat{agreed.mark(settings.KHAT)}", agreed[settings.KHAT]))
     if p.data.forces.sna.dice >= _HIGH_RATING:
         modifiers.append((f"command rating{agreed.mark(settings.RATING_BONUS)}", agreed[settings.RATING_BONUS]))
-    outcome = p.consult(f"irregular-{units.size_of(p.state, p.data, unit).name}", unit.id, modifiers).outcome
+    outcome = p.consult(f"irregular-{units.size_of(p.state, p.data, unit).name}", unit.id, modifiers)
     return "steady" if outcome == "pass" else cast(Nerve, outcome)
 
 
-def _becomes(p: Game, unit: Unit, nerve: Nerve) -> None:
+def _becomes(p: Play, unit: Unit, nerve: Nerve) -> None:
     before, unit.nerve = unit.nerve, nerve
     p.tell(f"{unit.id} {'stays' if nerve == before else 'is now'} {nerve}.")
     if nerve == "broken" != before:
         call_test(p, SNA, "section breaks", unit.id)
 
 
-def suffer(p: Game, unit: Unit, points: int, *, sniped: bool) -> None:
+def suffer(p: Play, unit: Unit, points: int, *, sniped: bool) -> None:
     """L241-243, L393: the losses are off already. No shock is kept, and a test under fire never improves a unit."""
     size = units.size_of(p.state, p.data, unit)
     tested = points >= (1 if sniped else size.test)
@@ -48,7 +48,7 @@ def suffer(p: Game, unit: Unit, points: int, *, sniped: bool) -> None:
         p.tell("No test.")
 
 
-def melee(p: Game, order: orders.Melee) -> None:
+def melee(p: Play, order: orders.Melee) -> None:
     """L252-263: the printed example divides."""
     unit = units.acting(p, order.unit) if p.side == SNA else units.target(p, order.unit)
     if unit.kind != "irregulars":
@@ -62,7 +62,7 @@ def melee(p: Game, order: orders.Melee) -> None:
     )
 
 
-def _shaken(p: Game, name: str) -> Unit:
+def _shaken(p: Play, name: str) -> Unit:
     unit = units.acting(p, name)
     expect_activation(p)
     if unit.kind != "irregulars":
@@ -72,7 +72,7 @@ def _shaken(p: Game, name: str) -> Unit:
     return unit
 
 
-def rally(p: Game, order: orders.Rally) -> None:
+def rally(p: Play, order: orders.Rally) -> None:
     """L270: each leader rolls all his dice at once."""
     unit = _shaken(p, order.unit)
     if not (leaders := units.leaders_of(p.state, unit)):
@@ -82,12 +82,12 @@ def rally(p: Game, order: orders.Rally) -> None:
     units.expect_between(order.initiatives, 1, _MOST_INITIATIVES, "The number of initiatives")
     units.record(p.state, unit, "rallied")
     dice, table = p.roll("rally", order.initiatives), p.settings.table("rally")
-    steps = sum(table.outcome(die, die) == "better" for die in dice)
+    steps = sum(table.outcome(die) == "better" for die in dice)
     p.rolled(f"Rally, {unit.id}: {dice_text(dice)}: {counted(steps, 'step')} better.")
     _becomes(p, unit, _STEPS[min(_STEPS.index(unit.nerve) + steps, len(_STEPS) - 1)])
 
 
-def recover(p: Game, order: orders.Recover) -> None:
+def recover(p: Play, order: orders.Recover) -> None:
     """L275."""
     unit = _shaken(p, order.unit)
     if units.did(p.state, unit, "recovered"):
@@ -100,7 +100,7 @@ def recover(p: Game, order: orders.Recover) -> None:
     _becomes(p, unit, result)
 
 
-def end_of_turn(p: Game) -> None:
+def end_of_turn(p: Play) -> None:
     """L280-287."""
     for unit in p.state.units:
         if unit.kind != "irregulars" or unit.nerve == "steady" or unit.place not in ("table", "melted"):

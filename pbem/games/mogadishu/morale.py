@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from pbem.games.mogadishu import orders
-from pbem.games.mogadishu.state import MOST_MORALE, US, Game, Owed, State
+from pbem.games.mogadishu.state import MOST_MORALE, US, Owed, Play, State
 from pbem.games.mogadishu.units import expect_between
 
 
-def owe(p: Game, owed: Owed) -> None:
+def owe(p: Play, owed: Owed) -> None:
     p.state.prompts += 1
     p.state.owed.append(replace(owed, number=p.state.prompts))
     p.tell(f"For {p.rules.name(owed.side)}: {owed.text}")
@@ -17,12 +17,12 @@ def owed_for(state: State, unit: str, *kinds: str) -> Owed | None:
     return next((owed for owed in state.owed if owed.unit == unit and owed.kind in kinds), None)
 
 
-def call_test(p: Game, side: str, event: str, cause: str) -> None:
+def call_test(p: Play, side: str, event: str, cause: str) -> None:
     """The force morale table is in the players' own book, so we name the line of it and wait."""
     owe(p, Owed(0, side, "morale", f'Test force morale for "{event}" ({cause}).'))
 
 
-def morale(p: Game, order: orders.Morale) -> None:
+def morale(p: Play, order: orders.Morale) -> None:
     """L228: one step of motivation for a fall, however deep."""
     expect_between(order.level, 0, MOST_MORALE, "Force morale")
     state, before = p.state, p.state.morale[p.side]
@@ -35,14 +35,14 @@ def morale(p: Game, order: orders.Morale) -> None:
         _motivate(p, 1 if p.side == US else -1, f"{p.name} morale fell")
 
 
-def stir(p: Game, cause: str) -> None:
+def stir(p: Play, cause: str) -> None:
     """L229-230: each cause counts once in a phase."""
     if cause not in p.state.phase.stirred:
         p.state.phase.stirred.append(cause)
         _motivate(p, 1, cause)
 
 
-def _motivate(p: Game, step: int, cause: str) -> None:
+def _motivate(p: Play, step: int, cause: str) -> None:
     labels, level = p.data.figures.motivation, p.state.motivation + step
     if 1 <= level <= len(labels):
         p.state.motivation = level

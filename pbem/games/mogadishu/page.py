@@ -8,7 +8,7 @@ from pbem.games.mogadishu.civilians import CiviliansDispersed, CiviliansMove
 from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.helicopters import AntiAir
 from pbem.games.mogadishu.roll_call import Buttons
-from pbem.games.mogadishu.state import MOST_MORALE, SNA, US, Crowd, State, Unit
+from pbem.games.mogadishu.state import MOST_MORALE, NAMES, SNA, US, Crowd, State, Unit
 from pbem.games.umpire.settings import Settings
 
 _COMMONEST = (orders.Fire, orders.Snipe, orders.Hit, orders.React, AntiAir)
@@ -83,7 +83,7 @@ def _prompts(state: State, viewer: str | None, buttons: Buttons) -> Iterator[Car
     for owed in sorted(state.owed, key=lambda owed: owed.side != viewer):
         mine = owed.side == viewer
         actions = buttons(taps.for_prompt(state, owed)) if mine and (owed is first or owed.kind != "morale") else ()
-        status = "Yours to answer" if mine else f"For the {owed.side.upper()}"
+        status = "Yours to answer" if mine else f"For the {NAMES[owed.side]}"
         yield Card(_PROMPTS[owed.kind], status, "warn" if mine else "plain", (owed.text,), actions=actions)
 
 
@@ -102,7 +102,7 @@ def _phase(state: State, data: Data, viewer: str | None, buttons: Buttons, opene
         (orders.Pips("+1"), "+1 pip"),
         (orders.Pips("-6"), "Spend 6 pips"),
     ]
-    title = "Your phase" if phase.side == viewer else f"{phase.side.upper()} phase"
+    title = "Your phase" if phase.side == viewer else f"{NAMES[phase.side]} phase"
     actions = (*buttons(mine), *openers)
     return Card(title, status, "good" if phase.side == viewer else "plain", tuple(lines), actions=actions)
 
@@ -131,8 +131,8 @@ def _motivation(state: State, data: Data) -> Card:
 
 
 def _morale(state: State) -> Card:
-    gauges = tuple(Gauge(side.upper(), state.morale[side], MOST_MORALE) for side in (US, SNA))
-    lines = tuple(f"{side.upper()} morale is gone: report the result." for side in (US, SNA) if not state.morale[side])
+    gauges = tuple(Gauge(NAMES[side], state.morale[side], MOST_MORALE) for side in (US, SNA))
+    lines = tuple(f"{NAMES[side]} morale is gone: report the result." for side in (US, SNA) if not state.morale[side])
     return Card("Force morale", lines=() if state.desk.over else lines, gauges=gauges)
 
 

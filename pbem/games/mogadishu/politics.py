@@ -3,11 +3,11 @@
 from pbem.games.mogadishu import orders, settings, units
 from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.morale import call_test
-from pbem.games.mogadishu.state import SNA, US, Game, Score, State, Unit
+from pbem.games.mogadishu.state import SNA, US, Play, Score, State, Unit
 from pbem.games.mogadishu.timing import expect_battle
 
 
-def score(p: Game, points: int, what: str) -> None:
+def score(p: Play, points: int, what: str) -> None:
     """L330: the doubling outlasts the press team."""
     state = p.state
     if state.press != "absent":
@@ -16,7 +16,7 @@ def score(p: Game, points: int, what: str) -> None:
     p.tell(f"Political score {points:+}, now {state.political}: {what}.")
 
 
-def breach(p: Game, order: orders.Breach) -> None:
+def breach(p: Play, order: orders.Breach) -> None:
     """L328."""
     expect_battle(p)
     score(p, p.data.figures.political.breach, "a fire zone breached")
@@ -29,9 +29,9 @@ def escort(state: State) -> Unit | None:
     return next(ranked, None) if state.press == "present" else None
 
 
-def press_takes_hit(p: Game, leader: Unit, result: str) -> bool:
+def press_takes_hit(p: Play, leader: Unit, result: str) -> bool:
     """L549."""
-    if leader is not escort(p.state) or p.consult("press-casualty", leader.id).outcome != "press":
+    if leader is not escort(p.state) or p.consult("press-casualty", leader.id) != "press":
         return False
     if result == "killed":
         p.state.press = "killed"
@@ -40,7 +40,7 @@ def press_takes_hit(p: Game, leader: Unit, result: str) -> bool:
     return True
 
 
-def _whose(p: Game) -> str:
+def _whose(p: Play) -> str:
     return " is ours" if p.settings.origin(settings.PRESS_TEST.key) == "ours" else " is the players'"
 
 
@@ -54,7 +54,7 @@ def conditions(state: State, data: Data) -> list[tuple[bool, str]]:
     ]
 
 
-def look_for_win(p: Game) -> None:
+def look_for_win(p: Play) -> None:
     """Not while a prompt or a dispute is open, since either may change the figures."""
     state = p.state
     if state.stage != "battle" or p.desk.over or state.owed or any(item.objections for item in p.desk.items):
@@ -63,15 +63,15 @@ def look_for_win(p: Game) -> None:
         finish(p, SNA, "a political victory")
 
 
-def outcome(p: Game, order: orders.Outcome) -> None:
+def outcome(p: Play, order: orders.Outcome) -> None:
     expect_battle(p)
     finish(p, None if order.winner == "draw" else order.winner, "the scenario")
 
 
-def finish(p: Game, winner: str | None, prize: str) -> None:
+def finish(p: Play, winner: str | None, prize: str) -> None:
     """L553-558: blame is rolled last."""
     p.heading("The battle is over")
-    blamed = p.consult("blame").outcome if p.state.press == "killed" else ""
+    blamed = p.consult("blame") if p.state.press == "killed" else ""
     if winner is None:
         p.state.verdict = "The battle is drawn."
     elif winner == blamed:

@@ -10,7 +10,7 @@ from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.engagement import is_secured, threat
 from pbem.games.mogadishu.orders import Tap
 from pbem.games.mogadishu.politics import escort
-from pbem.games.mogadishu.state import SNA, US, State, Unit
+from pbem.games.mogadishu.state import NAMES, SNA, US, State, Unit
 from pbem.games.mogadishu.wording import BADGES, roster
 from pbem.games.umpire.words import counted
 
@@ -28,7 +28,7 @@ def blocks(state: State, data: Data, viewer: str | None, buttons: Buttons) -> It
         cards = [_card(state, data, unit, viewer, buttons) for unit in there]
         cards += _off_table(state, data, side, viewer, buttons)
         if cards:
-            yield Cards(f"{side.upper()} force", tuple(cards))
+            yield Cards(f"{NAMES[side]} force", tuple(cards))
     gone = [unit for unit in units.known(state, viewer) if unit.place in ("retired", "removed")]
     if gone:
         yield Grid(

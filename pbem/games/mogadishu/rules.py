@@ -9,7 +9,7 @@ from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Action, Block
 from pbem.engine.contract import UMPIRE, Json, Offer, Table, View
 from pbem.engine.errors import Refusal, SetupError
-from pbem.engine.forms import form_of, write
+from pbem.engine.forms import write
 from pbem.engine.orders import Order
 from pbem.games.mogadishu import (
     amending,
@@ -33,10 +33,9 @@ from pbem.games.mogadishu import (
     timing,
 )
 from pbem.games.mogadishu.data import Data
-from pbem.games.mogadishu.state import SNA, US, Crowd, Game, State
+from pbem.games.mogadishu.state import SNA, US, Crowd, Play, State
 from pbem.games.umpire.asking import Ask
 from pbem.games.umpire.orders import Declaration, Sealed
-from pbem.games.umpire.play import Play
 from pbem.games.umpire.rules import UmpireRules
 from pbem.games.umpire.settings import Amendable, Settings
 from pbem.games.umpire.words import read_name
@@ -49,7 +48,6 @@ class MogadishuRules(UmpireRules[State, Data]):
     state_type = State
     data_type = Data
     seats = {US: US, SNA: SNA, UMPIRE: UMPIRE}
-    names = {US: "US", SNA: "SNA"}
     declared_settings = settings.ALL
     declared_tables = settings.TABLES
     sealed_orders = (forces.Group, forces.Buy, forces.Squads, forces.Attach)
@@ -104,14 +102,14 @@ class MogadishuRules(UmpireRules[State, Data]):
 
     def __init__(self, revision: int, options: Json, data: Json) -> None:
         super().__init__(revision, options, data)
-        self.data.check({word for order in self.grammar.orders for word in form_of(order).keywords})
+        self.data.check({word for verb in self.grammar.verbs.values() for form in verb for word in form.keywords})
         if fault := settings.table_fault(self._settings):
             raise SetupError(f"The dice tables cannot be used: {fault}")
 
     def settings(self, state: State) -> Settings:
         return settings.in_force(super().settings(state))
 
-    def begin(self, p: Game) -> None:
+    def begin(self, p: Play) -> None:
         p.state.motivation = p.settings[settings.MOTIVATION]
         p.state.crowds = [Crowd(f"c{at + 1}") for at in range(p.settings[settings.CIVILIANS])]
         p.heading("Force lists")
@@ -122,10 +120,10 @@ class MogadishuRules(UmpireRules[State, Data]):
     def force_list(self, state: State, side: str) -> forces.ForceList:
         return forces.ForceList(self.data, self.settings(state), side, self.draft(state, side))
 
-    def check_draft(self, p: Game, draft: Sequence[Sealed], whole: bool) -> None:
+    def check_draft(self, p: Play, draft: Sequence[Sealed], whole: bool) -> None:
         forces.check(p, draft, whole)
 
-    def resolve(self, p: Game, drafts: Mapping[str, Sequence[Sealed]]) -> None:
+    def resolve(self, p: Play, drafts: Mapping[str, Sequence[Sealed]]) -> None:
         forces.muster(p, drafts)
 
     def expand(self, state: State, seat: str, order: Order) -> Sequence[Order]:
@@ -133,7 +131,7 @@ class MogadishuRules(UmpireRules[State, Data]):
             return (orders.Lead(order.leader, order.unit),)
         return super().expand(state, seat, order)
 
-    def handle(self, p: Game, order: Order) -> None:
+    def handle(self, p: Play, order: Order) -> None:
         if isinstance(order, Declaration) and not isinstance(order, orders.Use):
             timing.expect_battle(p)
         super().handle(p, order)
@@ -146,7 +144,7 @@ class MogadishuRules(UmpireRules[State, Data]):
     def asks(self, state: State) -> Iterator[Ask]:
         for owed in state.owed:
             yield Ask(owed.side, f"prompt {owed.number}", owed.text, owed.text, timed=False)
-        if state.stage == "lists" or any(item.subject in _DECISIVE for item in state.desk.pending):
+        if state.stage == "lists" or state.desk.is_reported(*_DECISIVE):
             return
         if state.stage == "start":
             text = "Set the table and roll for force morale. Then report both figures, and who has the first phase."
@@ -204,7 +202,7 @@ class MogadishuRules(UmpireRules[State, Data]):
     def amendables(self, state: State) -> Iterable[Amendable]:
         return amending.amendables(state) if state.stage == "battle" else ()
 
-    def finish(self, p: Game, winner: str | None) -> None:
+    def finish(self, p: Play, winner: str | None) -> None:
         politics.finish(p, winner, "the scenario")
 
     def scores(self, state: State) -> dict[str, int]:

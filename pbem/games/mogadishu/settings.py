@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from pbem.engine.errors import Malformed
+from pbem.games.mogadishu.state import NAMES
 from pbem.games.umpire.settings import TWELVE, YES_OR_NO, Kind, Setting, Settings, choice, number
 
 
@@ -17,8 +18,8 @@ def _description(text: str) -> str:
 
 EDITION = Setting("edition", "Edition of your rulebook", choice("coldwar", "ww2"))
 SUPPORT = {
-    side: Setting(f"{side}-support", f"{side.upper()} support points", number(0, 60), ours=True, amendable=False)
-    for side in ("us", "sna")
+    side: Setting(f"{side}-support", f"{name} support points", number(0, 60), ours=True, amendable=False)
+    for side, name in NAMES.items()
 }
 SQUADS = Setting("squads", "Squads in a full Ranger platoon", number(2, 4), ours=True, amendable=False)
 CIVILIANS = Setting("civilians", "Crowds of civilians", number(0, 12), ours=True, amendable=False)

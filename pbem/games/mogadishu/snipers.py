@@ -8,16 +8,15 @@ from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, orders, units
 from pbem.games.mogadishu.data import Quality
 from pbem.games.mogadishu.morale import owe, owed_for
-from pbem.games.mogadishu.state import SNA, US, Game, Owed, State, Unit
+from pbem.games.mogadishu.state import SNA, US, Owed, Play, State, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_side
 from pbem.games.mogadishu.wording import roster
-from pbem.games.umpire.rules import Known
 from pbem.games.umpire.words import counted, hundredths, inches_text
 
 _GRADES = get_args(Quality)
 
 
-def snipe(p: Game, order: orders.Snipe) -> None:
+def snipe(p: Play, order: orders.Snipe) -> None:
     """L387-401, L410, L424."""
     expect_side(p, US, "has elite snipers")
     state, sniper = p.state, units.acting(p, order.unit)
@@ -37,13 +36,13 @@ def snipe(p: Game, order: orders.Snipe) -> None:
     state.phase.us_fired = True
     earlier = sniper.shots.get(target.id, 0)
     sniper.shots[target.id] = earlier + 1
-    if p.consult("sniper-heli" if flying else "sniper", f"{sniper.id} at {target.id}").outcome == "hit":
+    if p.consult("sniper-heli" if flying else "sniper", f"{sniper.id} at {target.id}") == "hit":
         text = f'A sniper hit {target.id}. Roll for effect as if in the open, and enter it with "hit {target.id}".'
         owe(p, Owed(0, SNA, "sniped", text, target.id))
     if order.overwatch and not sniper.spotted:
         quality = _GRADES.index(target.quality) - _GRADES.index(sniper.quality)
         modifiers = [("quality", quality), ("earlier shots", earlier)]
-        sniper.spotted = p.consult("spotting", f"{target.id} for {sniper.id}", modifiers).outcome == "spotted"
+        sniper.spotted = p.consult("spotting", f"{target.id} for {sniper.id}", modifiers) == "spotted"
 
 
 def _expect_steady_platform(state: State, heli: Unit, order: orders.Snipe) -> None:
@@ -63,18 +62,18 @@ def picks(state: State, unit: Unit) -> list[str]:
     return [*leaders, *(weapon for weapon in ("rpg", "lmg") if weapon in (*unit.men, unit.lost[-1]))]
 
 
-def owe_specialist(p: Game, unit: Unit) -> None:
+def owe_specialist(p: Play, unit: Unit) -> None:
     if picks(p.state, unit):
         text = f'The sniper\'s kill may be a leader or a special weapon: send "specialist {unit.id}".'
         owe(p, Owed(0, US, "specialist", text, unit.id))
 
 
-def owe_leader(p: Game, leader: Unit) -> None:
+def owe_leader(p: Play, leader: Unit) -> None:
     text = f'The leader {leader.id} is hit. Roll for him, and send "leaderhit {leader.id} killed" or "wounded".'
     owe(p, Owed(0, leader.side, "leader", text, leader.id))
 
 
-def specialist(p: Game, order: orders.Specialist) -> None:
+def specialist(p: Play, order: orders.Specialist) -> None:
     """L395."""
     expect_side(p, US, "rolls for a sniper's pick")
     unit = units.target(p, order.target)
@@ -85,7 +84,7 @@ def specialist(p: Game, order: orders.Specialist) -> None:
     if pick not in choices and (pick or owed.kind == "pick"):
         raise Illegal(f'Pick one of {", ".join(choices)}, as in "specialist {unit.id} {choices[0]}".')
     p.state.owed.remove(owed)
-    if owed.kind == "specialist" and p.consult("specialist", unit.id).outcome != "picked":
+    if owed.kind == "specialist" and p.consult("specialist", unit.id) != "picked":
         return
     if not pick:
         owe(p, Owed(0, US, "pick", f"Pick whom the sniper hit in {unit.id}: {', '.join(choices)}.", unit.id))
@@ -112,7 +111,7 @@ def drop_idle_prompts(state: State) -> None:
     state.owed = [owed for owed in state.owed if not idle(owed)]
 
 
-def dead_ground(known: Known, question: orders.DeadGround) -> Sequence[Block]:
+def dead_ground(facts: None, question: orders.DeadGround) -> Sequence[Block]:
     """L415: each extra storey doubles it again."""
     units.expect_between(question.storeys, 1, 10, "The number of storeys")
     depth = hundredths(question.inches) * 3 * 2 ** (question.storeys - 1) // 2

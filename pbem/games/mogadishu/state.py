@@ -5,11 +5,12 @@ from typing import Final, Literal
 import msgspec
 
 from pbem.games.mogadishu.data import Data, Kind, Quality, Rank
+from pbem.games.umpire import play
 from pbem.games.umpire.desk import Papers
-from pbem.games.umpire.play import Play
 
 US: Final = "us"
 SNA: Final = "sna"
+NAMES = {US: "US", SNA: "SNA"}
 MOST_MORALE = 12
 MOST_PIPS = 99
 
@@ -133,8 +134,6 @@ class State(Papers):
     press: Literal["absent", "present", "killed"] = "absent"
     withdrawing: bool = False
     """Whether any SNA unit has retired."""
-    short: bool = False
-    """The Rangers left a squad behind."""
     units: list[Unit] = []
     bought: dict[str, list[str]] = {}
     used: dict[str, list[str]] = {}
@@ -156,4 +155,4 @@ class State(Papers):
         return sum(score.points for score in self.ledger)
 
 
-Game = Play[State, Data]
+Play = play.Play[State, Data]

@@ -1,7 +1,7 @@
 """The orders that need no figures from the table, each for a button. Those not legal now are left out later."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, get_args
 
 from pbem.games.mogadishu import orders, units
 from pbem.games.mogadishu.data import Data
@@ -13,7 +13,7 @@ from pbem.games.mogadishu.state import SNA, US, Owed, State, Unit
 from pbem.games.mogadishu.wording import weapon_name
 from pbem.games.umpire.orders import Roll
 
-EDGES: tuple[orders.Edge, ...] = ("north", "east", "south", "west")
+_EDGES = get_args(orders.Edge)
 _MELEES: tuple[Literal["won", "lost", "drawn"], ...] = ("won", "lost", "drawn")
 
 
@@ -51,7 +51,7 @@ def for_phase(state: State, data: Data, side: str) -> Iterator[Tap]:
     if phase.sortie:
         yield from ((Strafe("infantry"), "Strafe infantry"), (Strafe("vehicle"), "Strafe a vehicle"))
     elif side == US and phase.earned and not phase.rolled:
-        yield from ((CallGunship(edge), f"Attack helicopter from the {edge}") for edge in EDGES)
+        yield from ((CallGunship(edge), f"Attack helicopter from the {edge}") for edge in _EDGES)
     for die in sorted(set(phase.dice)) if side == US and state.pips[US] else ():
         if die < data.figures.raise_to:
             yield orders.Raise(die, die + 1), f"Raise {die} to {die + 1}"
@@ -67,7 +67,7 @@ def for_heli(state: State, heli: Unit) -> Iterator[Tap]:
     elif state.approach == "ready":
         yield Heli("warn"), "Warn of the helicopter"
     elif state.approach == "warned":
-        yield from ((HeliEdge(edge), f"Mark the {edge} edge") for edge in EDGES)
+        yield from ((HeliEdge(edge), f"Mark the {edge} edge") for edge in _EDGES)
     else:
         yield Heli("enter"), "Fly the helicopter in"
 

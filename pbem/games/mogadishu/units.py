@@ -6,7 +6,7 @@ A refusal here treats a unit that the enemy has not shown exactly as one that do
 from pbem.engine.contract import UMPIRE
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu.data import Data, Size
-from pbem.games.mogadishu.state import Game, Place, State, Unit
+from pbem.games.mogadishu.state import Place, Play, State, Unit
 
 PLACES: dict[Place, str] = {
     "reserve": "not deployed",
@@ -53,7 +53,7 @@ def rounds_of(data: Data, unit: Unit) -> int:
     return min(unit.rounds, unit.men.count("rpg") * data.figures.rpg_rounds)
 
 
-def own(p: Game, name: str) -> Unit:
+def own(p: Play, name: str) -> Unit:
     unit = named(p.state, name)
     if unit is None or unit.side != p.side:
         mine = [each.id for each in p.state.units if each.side == p.side and each.place not in ("retired", "removed")]
@@ -61,7 +61,7 @@ def own(p: Game, name: str) -> Unit:
     return unit
 
 
-def deployed(p: Game, name: str) -> Unit:
+def deployed(p: Play, name: str) -> Unit:
     unit = own(p, name)
     if unit.place != "table":
         advice = f' Send "deploy {unit.attached or unit.id}" first.' if unit.place == "reserve" else ""
@@ -69,7 +69,7 @@ def deployed(p: Game, name: str) -> Unit:
     return unit
 
 
-def acting(p: Game, name: str) -> Unit:
+def acting(p: Play, name: str) -> Unit:
     """One of the side's units that may do something as a body."""
     unit = _unattached(deployed(p, name))
     if did(p.state, unit, "armed") or did(p.state, unit, "cached"):
@@ -77,7 +77,7 @@ def acting(p: Game, name: str) -> Unit:
     return unit
 
 
-def target(p: Game, name: str) -> Unit:
+def target(p: Play, name: str) -> Unit:
     unit = named(p.state, name)
     if unit is None or unit.side == p.side or unit.place != "table":
         there = ", ".join(each.id for each in bodies(p.state, p.enemy)) or "none"

@@ -1,7 +1,7 @@
 """The page, its suggestions and its forms."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Action, Block, Card, Cards, Gauge, Grid, Notes, Track, Tracks
@@ -13,23 +13,24 @@ from pbem.games.umpire.words import as_written, counted
 _TURN, _DECKS = "The turn", "Decks and cups"
 _TURNS_BEFORE_AN_END = 10
 """The game can be ended at any time, but that is no sensible suggestion sooner."""
+_Named = Callable[[str], str]
 
 
-def blocks(state: State, side: str | None) -> Iterator[Block]:
-    yield Tracks("Standing", (Track("Turn", state.turn), Track("To move", state.mover.capitalize())))
+def blocks(state: State, side: str | None, named: _Named) -> Iterator[Block]:
+    yield Tracks("Standing", (Track("Turn", state.turn), Track("To move", named(state.mover))))
     if state.note:
         yield Notes("With the turn", (state.note,))
     if state.revealed:
         yield Grid("The last reveal", ("Side", "Choice"), tuple(state.revealed))
-    if hand := [card for name, deck in state.decks.items() for card in _hand(name, deck, side)]:
+    if hand := [card for name, deck in state.decks.items() for card in _hand(name, deck, side, named)]:
         yield Cards("The hands" if side == UMPIRE else "Your hand", tuple(hand))
     if state.decks:
-        yield Cards("Decks", tuple(_deck(name, deck, side) for name, deck in state.decks.items()))
+        yield Cards("Decks", tuple(_deck(name, deck, side, named) for name, deck in state.decks.items()))
         contents = tuple((name, _counted(deck.cards)) for name, deck in state.decks.items())
         yield Grid("What the decks were filled with", ("Deck", "Cards"), contents, reference=True)
 
 
-def _hand(name: str, deck: Deck, side: str | None) -> Iterator[Card]:
+def _hand(name: str, deck: Deck, side: str | None, named: _Named) -> Iterator[Card]:
     for held in deck.hands:
         if held.side == side:
             verbs = {"play": "Play", "discard": "Discard", "return": "Put back"}
@@ -37,12 +38,12 @@ def _hand(name: str, deck: Deck, side: str | None) -> Iterator[Card]:
                 held.card, name, actions=tuple(Action(f"{verb} {name} {held.card}", verbs[verb]) for verb in verbs)
             )
         elif side == UMPIRE:
-            yield Card(held.card, f"{held.side.capitalize()}, from {name}")
+            yield Card(held.card, f"{named(held.side)}, from {name}")
 
 
-def _deck(name: str, deck: Deck, side: str | None) -> Card:
+def _deck(name: str, deck: Deck, side: str | None, named: _Named) -> Card:
     holding = sorted(Counter(held.side for held in deck.hands).items())
-    lines = [f"{holder.capitalize()} holds {counted(count, 'card')}." for holder, count in holding]
+    lines = [f"{named(holder)} holds {counted(count, 'card')}." for holder, count in holding]
     lines += [f"Face up: {_counted(deck.face_up)}."] * bool(deck.face_up)
     if deck.face_down:
         known = _counted(held.card for held in deck.face_down if side in (held.side, UMPIRE))
@@ -77,8 +78,8 @@ def examples(state: State, side: str) -> Iterator[Offer]:
         yield Offer(f"report end {side}", "Report that you have won")
 
 
-def forms(state: State, side: str, sides: tuple[str, ...]) -> Iterator[Blank]:
-    others = {other: other.capitalize() for other in sides if other != side}
+def forms(state: State, side: str, sides: Sequence[str], named: _Named) -> Iterator[Blank]:
+    others = {other: named(other) for other in sides if other != side}
     if state.topic:
         yield Blank(orders.Choose, "Write your choice", _TURN)
     elif side == state.mover:

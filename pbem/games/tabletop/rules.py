@@ -40,7 +40,7 @@ class TabletopRules(UmpireRules[State, NoData]):
         turns.begin(p)
 
     def asks(self, state: State) -> Iterator[Ask]:
-        if not state.topic and not any(item.subject == "End" for item in state.desk.pending):
+        if not state.topic and not state.desk.is_reported("End"):
             text = f'Turn {state.turn} is yours. Play it on the board, then send "pass".'
             yield Ask(state.mover, f"turn {state.turn}", text, f"Playing turn {state.turn}.", "pass")
 
@@ -54,10 +54,10 @@ class TabletopRules(UmpireRules[State, NoData]):
         return page.examples(state, self.seats[seat])
 
     def forms(self, state: State, seat: str) -> Iterable[Blank]:
-        return page.forms(state, self.seats[seat], self.sides)
+        return page.forms(state, self.seats[seat], self.sides, self.named)
 
     def blocks(self, state: State, side: str | None) -> Iterable[Block]:
-        return page.blocks(state, side)
+        return page.blocks(state, side, self.named)
 
     def when(self, state: State) -> str:
         return f"turn {state.turn}"

@@ -61,6 +61,10 @@ class Desk(msgspec.Struct):
         """The reports that have not taken effect yet."""
         return [item for item in self.items if item.subject]
 
+    def is_reported(self, *subjects: str) -> bool:
+        """Whether a report on one of these waits."""
+        return any(item.subject in subjects for item in self.pending)
+
 
 class Papers(msgspec.Struct, kw_only=True):
     """A game's state subclasses this, and gives every field a default."""

@@ -23,8 +23,8 @@ def as_meant(order: Roll) -> Roll:
 
 
 def note(p: Play[Any, Any], order: Note) -> None:
-    expect_room(p)
-    p.tell(f"Secret {file(p, order.text)} is filed: {order.text}", p.side)
+    _expect_room(p)
+    _file(p, order.text)
 
 
 def roll(p: Play[Any, Any], order: Roll) -> None:
@@ -32,12 +32,12 @@ def roll(p: Play[Any, Any], order: Roll) -> None:
     if not (1 <= count <= 100 and 2 <= sides <= 100):
         raise Illegal("A free roll has 1 to 100 dice, each of 2 to 100 sides.")
     if order.secret:
-        expect_room(p)
+        _expect_room(p)
     dice = p.roll("free", count, sides, p.side) if order.secret else p.roll("free", count, sides)
     total = f"{f', {added:+}' if added else ''} = {sum(dice) + added}" if count > 1 or added else ""
     text = f"{order.dice} for {order.purpose.rstrip('.')}: {dice_text(dice)}{total}"
     if order.secret:
-        p.tell(f"Secret {file(p, text)} is filed: {text}", p.side, others=f"A secret roll is made by {p.name}.")
+        _file(p, text, others=f"A secret roll is made by {p.name}.")
     else:
         p.rolled(f"Rolled by {p.name}, {text}.")
 
@@ -59,16 +59,16 @@ def reveal_all(p: Play[Any, Any]) -> None:
                 _show(p, side, secret)
 
 
-def expect_room(p: Play[Any, Any]) -> None:
+def _expect_room(p: Play[Any, Any]) -> None:
     if len(p.desk.secrets.get(p.side, [])) >= MOST_SECRETS:
         raise Illegal(f"A side can file {MOST_SECRETS} secrets in one game.")
 
 
-def file(p: Play[Any, Any], text: str) -> int:
-    """Keeps a secret of the acting side's, dated by the order being played, and gives its number."""
+def _file(p: Play[Any, Any], text: str, others: str = "") -> None:
+    """Keeps a secret of the acting side's, dated by the order being played."""
     secrets = p.desk.secrets.setdefault(p.side, [])
     secrets.append(Secret(text, p.table.order, p.rules.when(p.state)))
-    return len(secrets)
+    p.tell(f"Secret {len(secrets)} is filed: {text}", p.side, others=others)
 
 
 def filed_text(secret: Secret) -> str:

@@ -1,12 +1,12 @@
 """The suggestions and forms that every umpired game has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from pbem.engine.blanks import Blank
 from pbem.engine.contract import UMPIRE, Offer
 from pbem.games.umpire import orders
-from pbem.games.umpire.desk import Papers
+from pbem.games.umpire.desk import Item, Papers
 from pbem.games.umpire.page import DISPUTE_FORM, answers
 from pbem.games.umpire.reports import awaited, fact_text
 from pbem.games.umpire.words import as_written
@@ -38,6 +38,11 @@ def candidates(rules: "UmpireRules[Any, Any]", state: Papers, seat: str) -> Iter
     yield Offer("roll 2d6 for a test", "Roll two dice")
 
 
+def fillable(forms: Iterable[Blank], *optional: str) -> list[Blank]:
+    """Without those that have nothing to choose from in a field that is not optional."""
+    return [form for form in forms if all(words or name in optional for name, words in form.choices.items())]
+
+
 def blanks(rules: "UmpireRules[Any, Any]", state: Papers, seat: str) -> Iterator[Blank]:
     desk, side, settings = state.desk, rules.seats[seat], rules.settings(state)
     labels = {key: each.label for key, each in settings.declared.items()}
@@ -62,13 +67,12 @@ def blanks(rules: "UmpireRules[Any, Any]", state: Papers, seat: str) -> Iterator
     if side == UMPIRE:
         players = as_written(each for each, its in rules.seats.items() if its != UMPIRE)
         yield Blank(orders.ActFor, "Act for a player", _AGREEING, choices={"seat": players})
-        numbers = {str(item.number): f"{item.number}. {fact_text(item)}" for item in desk.items}
-        if numbers:
+        if numbers := _by_number(desk.items):
             yield Blank(orders.Rule, "Rule", _AGREEING, choices={"number": numbers}, labels={"ruling": "The true fact"})
     else:
         waiting = [item for item in desk.pending if side in awaited(rules.sides, item) and side not in item.objections]
         theirs = [*waiting, *[item for item in reversed(desk.declared) if item.side != side][:30]]
-        if numbers := {str(item.number): f"{item.number}. {fact_text(item)}" for item in theirs}:
+        if numbers := _by_number(theirs):
             yield Blank(
                 orders.Dispute, DISPUTE_FORM, _AGREEING, choices={"number": numbers}, labels={"number": "Which"}
             )
@@ -78,3 +82,7 @@ def blanks(rules: "UmpireRules[Any, Any]", state: Papers, seat: str) -> Iterator
     yield Blank(orders.Amend, "Amend a figure", _AGREEING, choices={"field": fields}, labels={"field": "Which"})
     results = {each: f"A win for {rules.name(each)}" for each in rules.sides} | {"draw": "A draw"}
     yield Blank(orders.End, "End the game", _AGREEING, choices={"result": results})
+
+
+def _by_number(items: Iterable[Item]) -> dict[str, str]:
+    return {str(item.number): f"{item.number}. {fact_text(item)}" for item in items}

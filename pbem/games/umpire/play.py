@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import msgspec
 
@@ -18,12 +18,6 @@ S = TypeVar("S", bound=Papers)
 D = TypeVar("D", bound=msgspec.Struct)
 
 _ROLLS_KEPT = 8
-
-
-class Consulted(NamedTuple):
-    dice: list[int]
-    total: int
-    outcome: str
 
 
 def dice_text(dice: Sequence[int]) -> str:
@@ -89,14 +83,14 @@ class Play(Generic[S, D]):
 
     def consult(
         self, key: str, about: str = "", modifiers: Sequence[str | tuple[str, int]] = (), audience: str = ALL
-    ) -> Consulted:
-        """Rolls on a table and tells the dice, each modifier and the band. A modifier is the table's own, by name."""
+    ) -> str:
+        """Rolls on a table, tells the working and gives the outcome. A bare modifier is the table's own, by name."""
         table = self.settings.table(key)
         count, sides, _ = dice_of(table.dice)
         added = [(each, table.modifiers[each]) if isinstance(each, str) else each for each in modifiers]
         dice = self.roll(key, count, sides, audience)
         total = sum(dice) + sum(amount for _, amount in added)
-        outcome = table.outcome(sum(dice), total)
+        outcome = table.outcome(sum(dice), total - sum(dice))
         sum_text = "".join(f", {amount:+} {label}" for label, amount in added if amount)
         sum_text += f" = {total}" if sum_text or count > 1 else ""
         title = f"{table.title}{MARKS[table.origin]}{f', {about}' if about else ''}"
@@ -105,7 +99,7 @@ class Play(Generic[S, D]):
             self.rolled(text)
         else:
             self.tell(text, audience)
-        return Consulted(dice, total, outcome)
+        return outcome
 
     def close_declarations(self) -> None:
         """At the end of a battle: what was declared in it can be disputed no longer."""

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, ClassVar, Generic, NamedTuple, cast
+from typing import Any, ClassVar, Generic, cast
 
 import msgspec
 
@@ -53,20 +53,11 @@ class NoData(msgspec.Struct, forbid_unknown_fields=True):
     """For a game with no files but its settings and tables."""
 
 
-class Known(NamedTuple):
-    """A view's facts: all that a question is answered from."""
-
-    settings: Settings
-    facts: Any
-
-
 class UmpireRules(Rules[S], Generic[S, D]):
     strict_turns = False
 
     data_type: type[D]
     """What its data files hold beside `settings` and `tables`: a field for each file."""
-    names: ClassVar[Mapping[str, str]] = {}
-    """How a side is written, where a capital letter is not enough."""
     declared_settings: ClassVar[Sequence[Setting[Any]]] = ()
     declared_tables: ClassVar[Mapping[str, Collection[str]]] = {}
     """Each dice table that the data must hold, with the keys of its outcomes."""
@@ -76,7 +67,8 @@ class UmpireRules(Rules[S], Generic[S, D]):
     handlers: ClassVar[Handlers] = {}
     """Of its facts, its declarations and its other orders."""
     sealed_orders: ClassVar[Sequence[type[Sealed]]] = ()
-    questions: ClassVar[Mapping[type[Question], Callable[[Known, Any], Sequence[Block]]]] = {}
+    questions: ClassVar[Mapping[type[Question], Callable[[Any, Any], Sequence[Block]]]] = {}
+    """Each with its `answer(facts, question)`."""
     vocabulary: ClassVar[Mapping[Term, Reader]] = {}
 
     @abstractmethod
@@ -100,7 +92,7 @@ class UmpireRules(Rules[S], Generic[S, D]):
         """The game's own part of the page, from what the side knows. None is a spectator."""
 
     def facts(self, state: S, side: str | None) -> Any:
-        """What questions need beside the settings, from what the side knows."""
+        """All that a question is answered from, during set-up too. It holds only what the side knows."""
         return None
 
     def when(self, state: S) -> str:
@@ -166,7 +158,8 @@ class UmpireRules(Rules[S], Generic[S, D]):
         return next(other for other in self.sides if other != side)
 
     def name(self, side: str) -> str:
-        return "the umpire" if side == UMPIRE else self.names.get(side, side.capitalize())
+        """Within a sentence."""
+        return "the umpire" if side == UMPIRE else self.named(side)
 
     def title(self, side: str) -> str:
         """Its name, to stand first."""
@@ -234,8 +227,7 @@ class UmpireRules(Rules[S], Generic[S, D]):
             state.desk.sealed = [each for each in state.desk.sealed if each != side]
 
     def view(self, state: S, side: str | None) -> View:
-        facts = self.facts(state, side) if state.desk.begun else None
-        return View(tuple(page.blocks(self, state, side)), Known(self.settings(state), facts))
+        return View(tuple(page.blocks(self, state, side)), self.facts(state, side))
 
     def answer(self, view: View, question: Question) -> Sequence[Block]:
         return self.questions[type(question)](view.facts, question)

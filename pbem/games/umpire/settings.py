@@ -24,9 +24,9 @@ class Kind(Generic[T]):
 
 def number(least: int, most: int) -> Kind[int]:
     def read(text: str) -> int:
-        digits = _word(text).removeprefix("-")
-        if digits.isascii() and digits.isdigit() and len(digits) < 10 and least <= int(_word(text)) <= most:
-            return int(_word(text))
+        digits = bare(text).removeprefix("-")
+        if digits.isascii() and digits.isdigit() and len(digits) < 10 and least <= int(bare(text)) <= most:
+            return int(bare(text))
         raise Malformed(f"It must be a whole number from {least} to {most}.")
 
     return Kind(read)
@@ -34,19 +34,20 @@ def number(least: int, most: int) -> Kind[int]:
 
 def choice(*words: str) -> Kind[str]:
     def read(text: str) -> str:
-        if _word(text) in words:
-            return _word(text)
+        if bare(text) in words:
+            return bare(text)
         raise Malformed(f"It must be {listed(words, 'or')}.")
 
     return Kind(read, words)
 
 
-def _word(text: str) -> str:
+def bare(text: str) -> str:
+    """A typed value without its comment, quotes and capitals."""
     return text.partition("#")[0].strip(" \t\"'“”.").lower()
 
 
 def _yes(text: str) -> bool:
-    word = {"on": "yes", "true": "yes", "off": "no", "false": "no"}.get(_word(text), text)
+    word = {"on": "yes", "true": "yes", "off": "no", "false": "no"}.get(bare(text), text)
     return choice("yes", "no").read(word) == "yes"
 
 

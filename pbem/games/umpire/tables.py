@@ -55,9 +55,9 @@ class DiceTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         count, sides, _ = dice_of(self.dice)
         return _bands(self.bands, count * sides)
 
-    def outcome(self, raw: int, total: int) -> str:
+    def outcome(self, raw: int, added: int = 0) -> str:
         bands = self.read()
-        banded = next((band for band in bands if total <= band.high), bands[-1])
+        banded = next((band for band in bands if raw + added <= band.high), bands[-1])
         return self.natural.get(str(raw), banded.outcome)
 
 

@@ -1,7 +1,7 @@
 """The kinds of word that umpired games share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pbem.engine.grammar import Reader
 from pbem.engine.orders import Term
@@ -49,7 +49,7 @@ def as_written(words: Iterable[str]) -> dict[str, str]:
     return {word: word for word in words}
 
 
-def listed(words: list[str] | tuple[str, ...], last: str = "and") -> str:
+def listed(words: Sequence[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
