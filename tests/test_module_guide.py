@@ -1,5 +1,7 @@
-"""The manual's example module is built, installed, tested and played exactly as the page says."""
+"""The manual's example module is built, installed, tested and played exactly as the page says, and ours obey it."""
 
+import ast
+import importlib
 import os
 import re
 import shlex
@@ -7,7 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-PAGE = (Path(__file__).parents[1] / "docs/modules.md").read_text()
+ROOT = Path(__file__).parents[1]
+PAGE = (ROOT / "docs/modules.md").read_text()
 
 
 def test_the_example_module_installs_and_plays(tmp_path):
@@ -30,3 +33,30 @@ def test_the_example_module_installs_and_plays(tmp_path):
     (commands,) = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
     tested, played, created = (run(*shlex.split(line)) for line in commands.splitlines())
     assert "1 passed" in tested and "Games: 20" in played and "/play/" in created
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from (".".join(filter(None, (getattr(node, "module", ""), each.name))) for each in node.names)
+
+
+def is_offered(name, offered):
+    """A module offers its own public names, and no function that it has only imported."""
+    module, _, last = name.rpartition(".")
+    if name in offered or module not in offered:
+        return name in offered
+    home = getattr(getattr(importlib.import_module(module), last), "__module__", "")
+    return not last.startswith("_") and (home in offered or not home.startswith("pbem."))
+
+
+def test_the_bundled_games_import_only_what_the_page_offers():
+    table = PAGE.partition("| Import from |")[2].partition("\n\n")[0]
+    listed = [
+        name for cell in re.findall(r"^\| (`.*?) \|", table, re.MULTILINE) for name in re.findall("`(.+?)`", cell)
+    ]
+    offered = {f"pbem.engine{name}" if name[0] == "." else name for name in listed}
+    used = {name for path in (ROOT / "pbem/games").rglob("*.py") for name in imports(path)}
+    ours = {name for name in used if name.startswith("pbem") and not name.startswith("pbem.games")}
+    assert "pbem.engine.contract.Module" in ours and not is_offered("pbem.engine.grammar.form_of", offered)
+    assert {name for name in ours if not is_offered(name, offered)} == set()

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from pbem.engine.errors import Illegal, OutOfTurn
-from pbem.engine.forms import form_of
 from pbem.engine.orders import Order
 from pbem.games.somaliland import (
     activation,
@@ -275,7 +274,7 @@ def _misplaced(g: Game, side: Side, order: Order) -> NoReturn:
     question = QUESTIONS[g.step.stage]
     refusal = OutOfTurn if question.pressing else Illegal
     raise refusal(
-        f'"{form_of(type(order)).verb}" is not open to you now (rule {question.rule}). {question.prompt(g, side)}'
+        f'"{order.syntax.split()[0]}" is not open to you now (rule {question.rule}). {question.prompt(g, side)}'
     )
 
 

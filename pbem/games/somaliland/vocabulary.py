@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from pbem.engine.forms import JOINER
 from pbem.engine.grammar import Grammar, Reader
 from pbem.games.somaliland import orders
 from pbem.games.somaliland.board import Board, Place
 from pbem.games.somaliland.counters import Counter, Kind
 
-_ENDS_A_LIST = (JOINER, "to", "with", "at", "for", "taking", "leaving", "all", "no", "none", "column")
+_ENDS_A_LIST = ("and", "to", "with", "at", "for", "taking", "leaving", "all", "no", "none", "column")
 
 
 @lru_cache(maxsize=1024)
