@@ -1,6 +1,7 @@
 """Tries things on copies of one position."""
 
 import random
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,7 @@ Disguise = Callable[[Any, str | None, random.Random], None]
 """`disguise(state, side, chance)` changes, in place, whatever that side may not know. None is a spectator."""
 
 _LINES_A_SEAT = 3
+_PLATFORMS = re.compile("(undo|resign|offer draw|accept draw)( |$)")
 
 
 class Nonconforming(AssertionError):
@@ -88,7 +90,7 @@ class Probe:
         match, chance = self.match, self.chance
         offered = [offer.line for offer in offers_of(match, seat)]
         anybodys = [offer.line for prompt in match.due for offer in offers_of(match, prompt.seat)]
-        if barred := [line for line in offered if line.startswith(("undo", "resign", "offer draw", "accept draw"))]:
+        if barred := [line for line in offered if _PLATFORMS.match(line)]:
             self._fail(f'"{barred[0]}" is suggested, which is for the platform to offer')
         cards = [card for block in view_of(match, seat).blocks if isinstance(block, Cards) for card in block.cards]
         words = " ".join(anybodys).split()
@@ -154,7 +156,7 @@ class Probe:
             self._fail(f"what {side or 'a spectator'} may not know changes its {found}")
         for line in lines if seat else ():
             one, other = (self._send(self._copy(each), str(seat), line, 0) for each in (self.match, twin))
-            if (one.refused, one.answers) != (other.refused, other.answers) and not line.startswith("undo"):
+            if (one.refused, one.answers) != (other.refused, other.answers) and line.split()[:1] != ["undo"]:
                 self._fail(
                     f'the answer to "{line}" from {seat} turns on a secret: {one.refused} against {other.refused}'
                 )

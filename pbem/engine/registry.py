@@ -12,13 +12,15 @@ from pbem.engine.errors import SetupError
 
 @cache
 def installed() -> Mapping[str, Module]:
-    modules: list[Module] = []
+    modules: dict[str, Module] = {}
     for point in entry_points(group="pbem.games"):
         try:
-            modules.append(point.load())
+            if not isinstance(module := point.load(), Module):
+                raise TypeError(f"{point.value} is not a Module")
+            modules[module.id] = module
         except Exception as error:  # Somebody else's broken package must not stop the other games.
             logging.getLogger(__name__).error("The game module %s cannot be loaded: %r", point.name, error)
-    return {module.id: module for module in sorted(modules, key=lambda module: module.id)}
+    return dict(sorted(modules.items()))
 
 
 def find(name: str, modules: Mapping[str, Module]) -> Module:

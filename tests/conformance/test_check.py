@@ -10,6 +10,7 @@ from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Notes
 from pbem.engine.contract import Offer, View
 from pbem.engine.errors import Illegal
+from pbem.engine.grammar import Grammar
 from pbem.games import compass, somaliland, tabletop
 from tests.toy import RACE, Note, Peek, RaceRules, Step
 
@@ -130,6 +131,21 @@ class BarsSubstitutes(Sound):
 def disguise(state, side, chance):
     for owner in state.notes:
         state.notes[owner] += ["disguised"] * (owner != side)
+
+
+class Undock(Step, frozen=True):
+    syntax = "undock"
+
+
+class Sails(Sound):
+    grammar = Grammar([*RaceRules.grammar.orders, Undock])
+
+    def offers(self, state, seat):
+        return [Offer(offer.line.replace("step", "undock"), offer.label) for offer in super().offers(state, seat)]
+
+
+def test_a_verb_may_begin_as_one_of_the_platforms_does():
+    assert check(replace(RACE, build=Sails), every=1)["undock"]
 
 
 def test_a_sound_game_passes():

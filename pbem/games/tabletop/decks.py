@@ -15,6 +15,8 @@ _LONGEST_NAME = 80
 
 
 def make(p: Play, order: orders.MakeDeck) -> None:
+    if order.name in ("from", "open"):
+        raise Illegal(f'"{order.name}" is a word of the order "draw". Give the deck another name.')
     if order.name in p.state.decks:
         raise Illegal(f'There is a deck "{order.name}" already. Add to it with "insert {order.name} CARDS".')
     if len(p.state.decks) >= _MOST_DECKS:

@@ -22,7 +22,7 @@ def named(options: Json) -> tuple[str, ...]:
                 f'A side cannot be called "{side[:40]}". Use up to 24 of the letters a to z, digits and hyphens; '
                 'begin with a letter, and leave endings such as "-2" to a side\'s further players.'
             )
-        if side in (ALL, NOBODY, UMPIRE, "draw", "everything", "spectator") or sides.count(side) > 1:
+        if side in (ALL, NOBODY, UMPIRE, "draw", "to", "everything", "spectator") or sides.count(side) > 1:
             raise SetupError(f'The name "{side}" is taken. Give the side another.')
     if not 2 <= len(sides) <= _MOST:
         raise SetupError(f'Name 2 to {_MOST} sides, as in "axis, allies".')

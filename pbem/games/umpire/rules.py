@@ -186,8 +186,8 @@ class UmpireRules(Rules[S], Generic[S, D]):
     def offers(self, state: S, seat: str) -> Sequence[Offer]:
         legal: dict[str, Offer] = {}
         for offer in offers.candidates(self, state, seat):
-            order, table = self.grammar.parse(offer.line), Rehearsal()
-            with suppress(Refusal):
+            with suppress(Refusal):  # a name of the players' own may make a line unreadable, too
+                order, table = self.grammar.parse(offer.line), Rehearsal()
                 with suppress(FirstDie):
                     self._play(Play(self, self._copy(state), seat, table), order)
                 legal.setdefault(offer.line, msgspec.structs.replace(offer, stops_undo=table.final))

@@ -133,6 +133,9 @@ class Settings:
                 raise SetupError(
                     f'In the dice table "{key}", the keys of the outcomes must stay {listed([*outcomes])}.'
                 )
+        for key in self.tables:
+            if key not in wanted:
+                raise SetupError(f'The dice table "{key}" is unknown. The game has: {", ".join(wanted) or "none"}.')
 
     def with_changes(self, changed: Mapping[str, str]) -> "Settings":
         return Settings(self.declared, self.defaults, self.tables, changed)

@@ -45,6 +45,9 @@ class DiceTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             if outcome not in self.outcomes:
                 known = listed(sorted(self.outcomes))
                 raise Malformed(f'{self.title} has no outcome "{outcome[:40]}". It has {known}.')
+        for raw in self.natural:
+            if raw not in map(str, range(count, count * sides + 1)):
+                raise Malformed(f'{self.title}: {self.dice} cannot throw a natural "{raw[:20]}".')
         for total in range(min(count, bands[0].low), max(count * sides, *(band.high for band in bands)) + 1):
             holding = sum(band.low <= total <= band.high for band in bands)
             if holding != 1:

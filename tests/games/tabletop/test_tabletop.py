@@ -30,7 +30,14 @@ def test_the_seats_name_the_sides_where_no_option_does():
 
 @pytest.mark.parametrize(
     ("typed", "reason"),
-    [("solo", "2 to 8"), ("all, red", "taken"), ("a, a", "taken"), ("a, a-2", "cannot"), ("é, b", "cannot")],
+    [
+        ("solo", "2 to 8"),
+        ("all, red", "taken"),
+        ("to, fro", "taken"),
+        ("a, a", "taken"),
+        ("a, a-2", "cannot"),
+        ("é, b", "cannot"),
+    ],
 )
 def test_bad_names_for_sides_are_refused(typed, reason):
     with pytest.raises(SetupError, match=reason):
@@ -167,3 +174,17 @@ def test_the_last_card_needs_no_die_and_a_card_can_go_back(club):
 )
 def test_bad_decks_are_refused(club, line, reason):
     club.refuse("red", line, reason)
+
+
+@pytest.mark.parametrize("name", ["open", "from"])
+def test_a_deck_that_could_never_be_drawn_from_is_refused(club, name):
+    club.refuse("red", f"deck {name} 1-5", 'is a word of the order "draw"')
+
+
+def test_a_side_of_two_words_is_written_alike_by_the_game_and_the_platform():
+    club = Club(MODULE, options={"sides": "axis, free french"})
+    club.play("axis", "pass\ndeck cup Fire")
+    club.play("free-french", "draw from cup\noffer draw")
+    page = club.page("axis")
+    for words in ("Turn 2: Free French", "To move Free French", "Free French holds", "The Free French side offers"):
+        assert words in page

@@ -4,8 +4,11 @@ import pytest
 
 from pbem.engine import registry
 from pbem.engine.errors import SetupError
+from pbem.games import keren, mogadishu
 from pbem.games.compass import MODULE
 from tests.games.umpire.club import Club
+
+A_TABLE = 'title = "T"\ndice = "1d6"\nbands = "1+ a"\noutcomes = { a = "A" }\nsource = "us"\norigin = "ours"'
 
 
 def test_a_change_needs_everybody_to_accept_again():
@@ -58,6 +61,8 @@ def test_a_table_that_the_players_changed_says_so_in_every_result():
         ("tables", "stuck", "jammed", "outcomes must stay"),
         ("tables", 'title = "Breakdown"', "", r"\[breakdown\]: .*title"),
         ("tables", "3-6 holds", "4-6 holds", r"tables.toml, \[two-pins\]: .*3 is in no band"),
+        ("tables", "[two-pins]\n", '[two-pins]\nnatural = { 7 = "holds" }\n', 'cannot throw a natural "7"'),
+        ("tables", "[two-pins]", f"[removal]\n{A_TABLE}\n[two-pins]", '"removal" is unknown'),
         ("settings", "removal = 4", "removal = [4]", '"removal" must be a whole number'),
         ("settings", "removal = 4", "removal = 1", "removal cannot be"),
         ("settings", "removal = 4", "removel = 4", '"removal" is missing'),
@@ -69,3 +74,22 @@ def test_a_bad_data_file_is_refused_with_its_cause(tmp_path, name, old, new, rea
     (tmp_path / source.name).write_text(source.read_text().replace(old, new))
     with pytest.raises(SetupError, match=reason):
         registry.build(MODULE, 1, {}, MODULE.load_data(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("module", "question", "answer"),
+    [
+        (MODULE, "dust 21", "+3 to spot"),
+        (keren.MODULE, "calc move infantry 6", "half its move"),
+        (mogadishu.MODULE, "deadground 4", 'cannot see for 6"'),
+    ],
+)
+def test_a_question_is_answered_during_set_up(module, question, answer):
+    assert answer in Club(module, accept=False).play(module.seats[0], question)
+
+
+def test_a_name_that_spoils_a_suggestion_loses_only_that_suggestion():
+    club = Club(keren.MODULE, "objectives at 3A 1")
+    for seat in keren.MODULE.seats:
+        club.play(seat, "seal default")
+    assert "seal" in club.outlook("gb-cinc").suggestions
