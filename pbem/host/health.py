@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from typing import Literal, TypeVar, get_args
 
 from pbem.host.errors import Unavailable
+from pbem.host.outbox import OUTAGE
 from pbem.host.service import Host
 from pbem.store import health, site
-from pbem.store.database import COMMON
+from pbem.store.database import COMMON, Transaction
 
 T = TypeVar("T")
 Job = Literal["mail", "bots", "dice", "clocks"]
@@ -18,6 +19,8 @@ STALLED_AFTER = timedelta(minutes=10)
 """Long enough for a worker that cron runs every five."""
 
 _NOTED_EVERY = timedelta(minutes=1)
+_NO_COINCIDENCE = 3
+"""When mail to so many addresses fails and none gets through, the fault is the site's, whatever the reasons say."""
 
 
 class Pulse:
@@ -59,5 +62,11 @@ def stalled(host: Host) -> list[str]:
     with host.outbox.storage.read() as tx:
         ran = {job: site.fact(tx, f"ran {job}") for job in get_args(Job)}
         stalls = {job: not at or datetime.fromisoformat(at) < since for job, at in ran.items()}
-        stalls |= {"outbox": health.mail_is_stuck(tx, since), "mailbox": bool(site.fact(tx, "incoming"))}
+        stalls |= {"outbox": _mail_is_stuck(tx, since), "mailbox": bool(site.fact(tx, "incoming"))}
     return [name for name, stall in stalls.items() if stall]
+
+
+def _mail_is_stuck(tx: Transaction, since: datetime) -> bool:
+    """One player's address or one game's damage is on the host's page, and is no stall."""
+    backlog = health.backlog(tx, since)
+    return backlog.untried or backlog.failing >= (1 if site.fact(tx, OUTAGE) else _NO_COINCIDENCE)

@@ -36,7 +36,8 @@ LONGEST_PAUSE = timedelta(hours=1)
 GIVE_UP_AFTER = timedelta(days=30)
 WAIT_FOR_DICE = timedelta(seconds=30)
 """So long an answer is held back for a notary's dice. Only a crash lets it run out."""
-
+OUTAGE = "outgoing"
+"""A fact that stands while the latest try showed that no mail at all can be sent."""
 
 _log = logging.getLogger(__name__)
 
@@ -129,17 +130,24 @@ class Outbox:
 
     def report_incoming(self, trouble: str | None) -> bool:
         """Tells the host's page what is wrong with the mail that comes in, if anything. True if that is news."""
-        with self.storage.read() as tx:
-            if (site.fact(tx, "incoming") or None) == trouble:
-                return False
-        with self.storage.write(COMMON) as tx:
-            site.put_fact(tx, "incoming", trouble or "")
-        return True
+        return self._note("incoming", trouble or "")
+
+    def report_outage(self, down: bool) -> None:
+        """Tells the health check whether the latest try failed for a reason that holds for all mail."""
+        self._note(OUTAGE, "down" * down)
 
     def hurry(self) -> None:
         """Ends every pause between tries, for a host who has just mended the settings."""
         with self.storage.write() as tx:
             outbox.hurry(tx, self.clock())
+
+    def _note(self, fact: str, value: str) -> bool:
+        with self.storage.read() as tx:
+            if (site.fact(tx, fact) or "") == value:
+                return False
+        with self.storage.write(COMMON) as tx:
+            site.put_fact(tx, fact, value)
+        return True
 
     def _lease(self) -> list[NoticeRow]:
         """The rows of one mail. Only daily mail has several."""

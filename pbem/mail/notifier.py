@@ -25,10 +25,14 @@ def send_notices(host: Host, stopping: Callable[[], bool] = lambda: False) -> in
             fault = None if isinstance(error, NotSent) else error
             _log.warning("Mail %s (%s) will be tried again. %s", notice.id, notice.kind, reason, exc_info=fault)
             host.outbox.failed(notice, reason, in_doubt=isinstance(error, InDoubt))
+            if isinstance(error, NotSent):
+                host.outbox.report_outage(isinstance(error, Outage))
             if isinstance(error, Outage):
                 break
         else:
             host.outbox.sent(notice)
+            if not sent:
+                host.outbox.report_outage(False)
             sent += 1
     return sent
 

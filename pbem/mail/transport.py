@@ -14,6 +14,8 @@ TIMEOUT_SECONDS = 30
 APP_PASSWORD = "Many providers want an app password here, not the account's own."
 
 _PORTS = "Port 465 takes smtps://, and port 587 smtp+starttls://."
+_NO_RELAYING = re.compile(r"(?i)^530|relay(ing)? (access )?(denied|not permitted)|unable to relay|authenticat")
+"""Said of an address, but meant for us: the server will not carry our mail."""
 
 
 class NotSent(Exception):
@@ -63,7 +65,8 @@ def _by_smtp(message: EmailMessage, sender: str, recipient: str, smtp: Smtp) -> 
                 client.quit()
     except smtplib.SMTPRecipientsRefused as error:
         reply = _reply(*error.recipients[recipient])
-        raise NotSent(f"{server} refused the address: {reply}{_login_advice(smtp, reply)}") from None
+        failure = Outage if _NO_RELAYING.search(reply) else NotSent
+        raise failure(f"{server} refused the address: {reply}{_login_advice(smtp, reply)}") from None
     except smtplib.SMTPSenderRefused as error:
         reply = _reply(error.smtp_code, error.smtp_error)
         advice = _login_advice(smtp, reply) or ". PBEM_MAIL_FROM must be an address that this account may use."
@@ -98,7 +101,7 @@ def _connect(smtp: Smtp, domain: str) -> smtplib.SMTP:
 
 
 def _login_advice(smtp: Smtp, reply: str) -> str:
-    wanted = not smtp.user and re.search(r"(?i)^530|relay|authenticat", reply)
+    wanted = not smtp.user and _NO_RELAYING.search(reply)
     return ". It seems to want a user and password, and the URL has none." if wanted else ""
 
 

@@ -9,8 +9,11 @@ from pbem.cli.jobs import run_once
 from pbem.host import storage
 from pbem.host.errors import Unavailable
 from pbem.host.health import Pulse, stalled
+from pbem.host.settings import Smtp
+from pbem.mail.notifier import send_notices
 from pbem.store.backend import StoreError
-from tests.hosting import ANN, started
+from tests.hosting import ANN, BOB, started
+from tests.smtp import free_port, smtp_server
 
 JOBS = ["mail", "bots", "dice", "clocks"]
 
@@ -50,17 +53,58 @@ def test_a_long_run_is_alive_and_one_that_always_fails_is_not(host, clock):
     assert "bots" not in stalled(host)
 
 
-def test_the_outbox_is_stalled_while_no_mail_gets_out_but_not_for_one_bad_address(host, clock):
+def test_the_outbox_is_stalled_while_no_sender_tries_its_mail(host, clock):
     started(host, red=ANN, blue="host")
     assert "outbox" not in stalled(host)
     clock.advance(minutes=11)
     assert "outbox" in stalled(host)
-    while letter := host.outbox.claim():
-        host.outbox.failed(letter, "refused")
-    assert "outbox" in stalled(host)
-    host.create("race", {"red": "cy@example.org", "blue": "host"})
-    host.outbox.sent(host.outbox.claim())
-    assert host.mail_queue().waiting and "outbox" not in stalled(host)
+    send_notices(host)
+    assert "outbox" not in stalled(host)
+
+
+def stalls_later(host):
+    host.clock.advance(minutes=11)
+    for _ in range(host.mail_queue().waiting):
+        send_notices(host)
+    return "outbox" in stalled(host)
+
+
+def invite(host, *addresses):
+    for address in addresses:
+        host.create("race", {"red": address, "blue": "host"})
+
+
+@pytest.mark.parametrize(
+    ("reply", "stall"),
+    [
+        ("550 5.1.1 User unknown in relay recipient table", False),
+        ("452 4.2.2 Mailbox full", False),
+        ("554 5.7.1 Relay access denied", True),
+        ("530 5.7.0 Authentication required", True),
+    ],
+)
+def test_one_refused_address_is_no_stall_unless_the_refusal_is_of_the_site(open_host, reply, stall):
+    with smtp_server() as inbox:
+        host = open_host(smtp=Smtp("smtp", "127.0.0.1", inbox.port))
+        inbox.refused_addresses[ANN] = reply
+        invite(host, ANN, ANN, ANN)
+        assert stalls_later(host) == stall and len(host.mail_queue().troubles) == 3
+
+
+def test_a_mail_server_that_is_down_or_refuses_everybody_is_a_stall(open_host):
+    host = open_host(smtp=Smtp("smtp", "127.0.0.1", port := free_port()))
+    invite(host, ANN)
+    send_notices(host)
+    assert "outbox" not in stalled(host) and stalls_later(host)
+    with smtp_server(port) as inbox:
+        inbox.data_reply = "554 Spam"
+        invite(host, BOB)
+        assert not stalls_later(host)
+        host.accounts.invite("cy@example.org")
+        assert stalls_later(host)
+        inbox.data_reply, inbox.refused_addresses = None, dict.fromkeys((ANN, BOB, "cy@example.org"), "550 Unknown")
+        invite(host, "di@example.org")
+        assert not stalls_later(host) and host.mail_queue().waiting == 3
 
 
 def test_a_failing_database_is_logged_once_a_minute_for_each_cause(host, monkeypatch, caplog):
