@@ -44,4 +44,6 @@ def restore(file: Path, current: bool, as_json: bool) -> None:
     if current:
         say("Running games go on as they are. Never run the old site again.")
     else:
-        say('Everybody is signed out. The players are mailed once "pbem serve" or "pbem worker" runs.')
+        say("Everybody is signed out, and no old link or API token works.")
+        say('The players are mailed new links once "pbem serve" or "pbem worker" runs.')
+        say('If a seat has changed its player or address since the backup, first run "pbem substitute" on its fork.')

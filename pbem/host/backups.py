@@ -14,7 +14,7 @@ from pbem.host import files
 from pbem.host.backup_file import KEYS, SETTINGS, read_backup, write_backup
 from pbem.host.errors import BackupRefused, BadRequest
 from pbem.host.keyring import RESTORING, Keyring, has_keys
-from pbem.host.rewinding import every_game, stop_running_games
+from pbem.host.rewinding import every_game, revoke_access, stop_running_games
 from pbem.host.settings import Settings
 from pbem.host.storage import Storage, in_use
 from pbem.store import dump, games, site
@@ -79,7 +79,8 @@ def restore(
                 with dump.brought_up_to_date(backup.batches(progress), backup.schema, settings.home) as rows:
                     counts = dump.load(tx, rows)
                 if not current:
-                    stop_running_games(tx, backup.taken_at, now)
+                    stop_running_games(tx, backup.taken_at)
+                    revoke_access(tx, settings.home / "keys", now)
     return Restoration(counts["games"], backup.taken_at, notes)
 
 

@@ -4,14 +4,16 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 import msgspec
 
 from pbem.audit.events import Event
 from pbem.host.errors import DamagedGame, Unavailable
 from pbem.host.founding import Founder
-from pbem.host.keyring import skip_lost_links
+from pbem.host.keyring import Keyring, skip_lost_links
 from pbem.host.notices import HANDOVER
+from pbem.host.seat_changes import renew_link
 from pbem.store import games, log, rewinds
 from pbem.store.database import Transaction
 
@@ -27,13 +29,25 @@ class Resumed:
     """Why each of the others cannot go on yet."""
 
 
-def stop_running_games(tx: Transaction, backup_at: datetime, now: datetime) -> None:
+def stop_running_games(tx: Transaction, backup_at: datetime) -> None:
     """Call it in the transaction that loads the backup. It opens no game, so no damage can make it pass one over."""
     for game in every_game(tx):
         if not has_ended(tx, game):
             rewinds.add(tx, game, backup_at)
+    rewinds.drop_stale_mail(tx)
+
+
+def revoke_access(tx: Transaction, key_folder: Path, now: datetime) -> None:
+    """Any link, session or second address may have been revoked since the backup, so none of them comes back.
+
+    A finished game's links go too: they lead on to its forks, and show a private game and its player's notes.
+    """
     rewinds.forget_the_revocable(tx)
     skip_lost_links(tx, now)
+    keys = Keyring(tx, key_folder)
+    for game in every_game(tx):
+        for seat in games.seats(tx, game):
+            renew_link(seat, keys)
 
 
 def every_game(tx: Transaction) -> Iterator[str]:

@@ -45,9 +45,12 @@ def waiting(tx: Transaction) -> Sequence[str]:
 
 
 def forget_the_revocable(tx: Transaction) -> None:
-    """Sessions, sign-ins and open claims, which may have been ended since, and mail that is out of date."""
-    tx.exec(delete(SessionRow))
-    tx.exec(delete(SignInRow))
-    tx.exec(delete(ClaimRow).where(~col(ClaimRow.confirmed)))
+    """Sessions, sign-ins and the other addresses that a seat takes orders from."""
+    for table in (SessionRow, SignInRow, ClaimRow):
+        tx.exec(delete(table))
+
+
+def drop_stale_mail(tx: Transaction) -> None:
+    """What is unsent about accounts and about the games that have been stopped."""
     stale = or_(col(NoticeRow.game) == "", col(NoticeRow.game).in_(select(RewindRow.game)))
     tx.exec(update(NoticeRow).where(col(NoticeRow.state) == "waiting", stale).values(state="dropped", contents=None))

@@ -1,5 +1,7 @@
 """What the restore of an old backup does to games and their players."""
 
+from contextlib import suppress
+
 import pytest
 
 from pbem.audit.receipts import find_receipts
@@ -38,6 +40,12 @@ def is_secret(host, game):
     return not host.game(game).open and b"crimson" not in host.export(game, "blue")
 
 
+def opens(host, token):
+    with suppress(WrongToken):
+        return bool(host.seat_for(token))
+    return False
+
+
 def words(mail):
     return " ".join(mail.get_body(("plain",)).get_content().split())
 
@@ -45,14 +53,14 @@ def words(mail):
 @sqlite
 def test_a_running_game_is_never_appended_to_and_goes_on_as_a_fork(host, sites):
     game, over = under_way(host, public=False, clock=Clock(48)), finished(host)
-    token, before, file = host.all_links(game)["blue"].token, own(host, game), sites.back_up(host)
+    before, file = own(host, game), sites.back_up(host)
     lost = play(host, game, "blue", "volley").view.receipt
 
     again = sites.restored(file)
     fork = onward(again, game)
     info = again.game(fork)
     assert (info.status, info.parent.seq, info.public, info.clock) == ("joining", 9, False, Clock(48))
-    assert {seat.seat: seat.address for seat in info.seats} == SEATS and again.admit(fork, token) == "blue"
+    assert {seat.seat: seat.address for seat in info.seats} == SEATS
     assert (info.restored.replaces, info.restored.backup) == (game, "2026-08-03T05:30:00Z")
     assert again.export(over, None) == host.export(over, None) and len(again.games()) == 3
 
@@ -89,7 +97,7 @@ def test_each_restore_has_other_dice_and_a_restored_site_can_be_restored(host, s
     fork = join(first, onward(first, game))
     third = sites.restored(sites.back_up(first))
     last = join(third, onward(third, fork))
-    assert onward(third, game) == fork and third.admit(last, host.all_links(game)["red"].token) == "red"
+    assert onward(third, game) == fork and third.admit(last, third.all_links(game)["red"].token) == "red"
     assert [each.game for each in verified(third, last).games] == [game, fork, last] and is_secret(third, game)
 
 
@@ -143,6 +151,7 @@ def test_what_may_have_been_revoked_since_the_backup_stays_dead(host, sites):
     game = started(host, red="host")
     session = host.sign_ins.by_link(host.sign_in_link().token)
     account, unused, file = host.accounts.signed_in(session), host.sign_in_link().token, sites.back_up(host)
+    revoked = host.all_links(game)["red"].token
     host.accounts.sign_out_everywhere(account)
     leaked = host.all_links(game)["red"].token
 
@@ -150,11 +159,51 @@ def test_what_may_have_been_revoked_since_the_backup_stays_dead(host, sites):
     assert again.accounts.signed_in(session) is None
     with pytest.raises(WrongToken):
         again.sign_ins.by_link(unused)
-    again.accounts.sign_out_everywhere(account)
-    with pytest.raises(WrongToken):
-        again.seat_for(leaked)
+    for _ in range(2):
+        assert not any(opens(again, token) for token in (revoked, leaked))
+        again.accounts.sign_out_everywhere(account)
     assert again.admit(onward(again, game), again.all_links(game)["red"].token) == "red"
-    assert sites.restored(file, current=True).accounts.signed_in(session) == account
+    moved = sites.restored(file, current=True)
+    assert moved.accounts.signed_in(session) == account and opens(moved, revoked)
+
+
+def test_no_old_link_opens_any_game_and_each_player_is_mailed_a_new_one(host, sites):
+    over, parent = finished(host), under_way(host)
+    play(host, parent, "red", "offer fork 4")
+    game = join(host, play(host, parent, "blue", "accept fork 4").view.replaced_by)
+    old = [link.token for each in (over, parent, game) for link in host.all_links(each).values()]
+    letters(host)
+
+    again = sites.restored(sites.back_up(host))
+    assert all(opens(host, token) and not opens(again, token) for token in old)
+    mailed = {letter.address: again.admit(onward(again, game), letter.link.token) for letter in letters(again)}
+    assert mailed == {ANN: "red", BOB: "blue"}
+
+
+@sqlite
+def test_a_second_address_must_be_confirmed_again(host, sites):
+    under_way(host)
+    kept = next(letter for letter in letters(host) if letter.address == BOB)
+    receive(host, reply(kept, "status", sender="work@example.org"))
+    receive(host, reply(letters(host)[0], "confirm"))
+    assert receive(host, reply(kept, "status", sender="work@example.org")) == "answered"
+
+    again = sites.restored(sites.back_up(host))
+    assert receive(again, reply(kept, "status", sender="work@example.org")) == "held"
+    assert {letter.address for letter in letters(again)} == {ANN, BOB}
+
+
+@sqlite
+def test_a_seat_that_is_passed_on_before_the_site_is_served_sends_its_old_player_no_link(host, sites):
+    game = under_way(host)
+    kept = next(letter for letter in letters(host) if letter.address == BOB)
+    again = sites.restored(sites.back_up(host))
+    again.substitute(fork := onward(again, game), "blue", "cy@example.org")
+    told = {(letter.address, letter.kind) for letter in letters(again) if letter.address != ANN}
+    assert told == {(BOB, "farewell"), ("cy@example.org", "invitation")}
+    receive(again, reply(kept, "status"))
+    (answer,) = letters(again)
+    assert answer.outlook.game == game and fork not in again.links_onward(again.seat_for(answer.link.token))
 
 
 @sqlite
