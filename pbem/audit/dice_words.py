@@ -41,8 +41,8 @@ def size_title(size: DieSize) -> str:
     return f"{counted(size.dice, 'die', 'dice')} of {size.sides:,} sides"
 
 
-def group_title(faces: Faces) -> str:
-    return named(faces.side) if faces.side else "All"
+def group_title(faces: Faces, module: str | None) -> str:
+    return named(faces.side, module) if faces.side else "All"
 
 
 def column_label(column: tuple[int, int]) -> str:
@@ -85,28 +85,30 @@ def _games(share: float) -> str:
     return f"about {counted(min(99, round(share * 100)), 'game')} in 100"
 
 
-def dice_lines(sizes: Sequence[DieSize]) -> Iterator[str]:
+def dice_lines(sizes: Sequence[DieSize], module: str | None) -> Iterator[str]:
     for size in charted(sizes):
         yield f"{size_title(size)}:"
         labels = [column_label(column) for column in size.columns]
         table = [["Face", *labels, "Dice"]]
-        table += [[group_title(faces), *map(str, faces.counts), str(sum(faces.counts))] for faces in size.faces]
+        table += [[group_title(faces, module), *map(str, faces.counts), str(sum(faces.counts))] for faces in size.faces]
         widths = [max(map(len, column)) for column in table]
         counts = size.faces[0].counts
         bars = ["", *("#" * round(_BAR * count / max(counts)) for count in counts), ""]
         for *cells, bar in zip(*table, bars, strict=True):
             yield f"    {'  '.join(map(str.rjust, cells, widths))}  {bar}".rstrip()
-        yield from (f"  - {group_title(faces)}: {evenness_text(size, faces)}" for faces in size.faces)
+        yield from (f"  - {group_title(faces, module)}: {evenness_text(size, faces)}" for faces in size.faces)
     if rest := uncharted_text(sizes):
         yield rest
     if any(len(size.faces) > 1 for size in sizes):
         yield BY_SIDE
 
 
-def luck_lines(luck: Sequence[Fortune] | None) -> list[str]:
+def luck_lines(luck: Sequence[Fortune] | None, module: str | None) -> list[str]:
     if not luck:
         return [LUCK_UNKNOWN if luck is None else NO_LUCK]
-    return [f"{named(each.side)}, {each.measure}: {fortune_figures(each)} {fortune_text(each)}" for each in luck]
+    return [
+        f"{named(each.side, module)}, {each.measure}: {fortune_figures(each)} {fortune_text(each)}" for each in luck
+    ]
 
 
 def roll_lines(roll: Roll) -> Iterator[str]:

@@ -34,7 +34,10 @@ def verdict_text(verdict: Verdict) -> str:
     keys = [f"{holder} of {game}: {fingerprint(key)}" for holder, game, key in keys_of(verdict)]
     parts += [_listed(title, lines) for title, lines in (findings(verdict) | {"Keys": keys}).items() if lines]
     if verdict.dice:
-        parts += ["\n".join(dice_lines(verdict.dice)), _listed("Luck", luck_lines(verdict.luck))]
+        parts += [
+            "\n".join(dice_lines(verdict.dice, verdict.module)),
+            _listed("Luck", luck_lines(verdict.luck, verdict.module)),
+        ]
     parts += ["\n".join(roll_lines(roll)) for roll in verdict.every_roll or ()]
     return "\n\n".join(parts)
 

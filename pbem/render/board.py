@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pbem.engine.blocks import Board, Box, Cell, Counter, Route
-from pbem.engine.names import named
+from pbem.engine.spelling import spelled
 from pbem.render.counters import Livery, counter, livery_of, marker_sign
 from pbem.render.layout import BOX_HEIGHT, BOX_WIDTH, MARGIN, Layout, Point, hexagon, midway, neighbours, pair, point
 from pbem.render.svg import INK, PAPER, RED, SERIF, Value, paint, placed, tag, text, title
@@ -175,6 +175,9 @@ def _legend(board: Board) -> Iterator[tuple[str, str]]:
             yield placed(0, 0, sign, scale=0.85), feature.capitalize()
     yield placed(0, 0, marker_sign("fort", "", ""), scale=0.9), "Fort"
     for side in board.colours:
-        yield placed(0, 0, counter(Counter("", "infantry"), livery_of(board, side)), scale=0.45), named(side)
+        yield (
+            placed(0, 0, counter(Counter("", "infantry"), livery_of(board, side)), scale=0.45),
+            spelled(side, board.names),
+        )
     yield placed(0, 0, counter(Counter("", "infantry", spent=True), Livery()), scale=0.45), "Spent"
     yield placed(0, 0, counter(Counter("", "infantry", unsupplied=True), Livery()), scale=0.45), "Unsupplied"

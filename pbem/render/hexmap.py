@@ -124,7 +124,7 @@ def _stacks(hexmap: HexMap, layout: Layout) -> Iterator[str]:
             yield placed(
                 x + dx,
                 y + dy,
-                title(f"{place}. {stack_text(each)}".replace("; ", "\n")),
+                title(f"{place}. {stack_text(each, hexmap.board)}".replace("; ", "\n")),
                 stack(each, livery_of(hexmap.board, each.side)),
                 scale=scale,
                 class_="stack",

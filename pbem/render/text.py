@@ -5,10 +5,25 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from pbem.engine.blocks import Block, Card, Cards, Chart, Counter, Gauge, Grid, HexMap, Notes, Plan, Stack, Tracks
+from pbem.engine.blocks import (
+    Block,
+    Board,
+    Card,
+    Cards,
+    Chart,
+    Counter,
+    Gauge,
+    Grid,
+    HexMap,
+    Notes,
+    Plan,
+    Stack,
+    Tracks,
+)
 from pbem.engine.entries import Ended
 from pbem.engine.names import named
 from pbem.engine.outlook import Outlook
+from pbem.engine.spelling import spelled
 from pbem.engine.table import ReportLine
 
 WIDTH = 76
@@ -82,14 +97,14 @@ def is_reference(block: Block) -> bool:
     return isinstance(block, Grid | Notes | Cards) and block.reference
 
 
-def result_text(result: Ended) -> str:
+def result_text(result: Ended, module: str = "") -> str:
     """One sentence on who won, and how."""
     if result.reason == "abandoned":
         return "The game was abandoned."
     if result.reason == "forked":
         return "The game goes on as a fork."
     how = _ENDINGS.get(result.reason, "")
-    return f"The {named(result.winner)} side wins{how}." if result.winner else f"The game is drawn{how}."
+    return f"The {named(result.winner, module)} side wins{how}." if result.winner else f"The game is drawn{how}."
 
 
 def track_rows(block: Tracks) -> list[tuple[str, str]]:
@@ -103,11 +118,11 @@ def counter_text(counter: Counter) -> str:
     return words if begins else f"{counter.id}, {words}"
 
 
-def stack_text(stack: Stack) -> str:
+def stack_text(stack: Stack, board: Board) -> str:
     """Everything that the viewer knows of a stack, on one line."""
     pieces = [*map(counter_text, stack.counters), *["more beneath"] * stack.more]
     note = f" ({stack.note})" if stack.note else ""
-    return f"{named(stack.side)}: {'; '.join(pieces)}{note}"
+    return f"{spelled(stack.side, board.names)}: {'; '.join(pieces)}{note}"
 
 
 def occupied(hexmap: HexMap) -> list[tuple[str, str]]:
@@ -115,7 +130,7 @@ def occupied(hexmap: HexMap) -> list[tuple[str, str]]:
     names = {cell.id: cell.name for cell in hexmap.board.cells}
     found: dict[str, list[str]] = {}
     for stack in hexmap.stacks:
-        found.setdefault(stack.place, []).extend(_stack_rows(stack))
+        found.setdefault(stack.place, []).extend(_stack_rows(stack, hexmap.board))
     for marker in hexmap.markers:
         found.setdefault(marker.place, []).append(marker.description)
     return [
@@ -125,19 +140,23 @@ def occupied(hexmap: HexMap) -> list[tuple[str, str]]:
     ]
 
 
-def _stack_rows(stack: Stack) -> list[str]:
+def _stack_rows(stack: Stack, board: Board) -> list[str]:
     if len(stack.counters) < 2:
-        return [stack_text(stack)]
+        return [stack_text(stack, board)]
     about = f"{len(stack.counters)} counters{' and more beneath' * stack.more}{f' ({stack.note})' * bool(stack.note)}"
-    return [f"{named(stack.side)}: {about}", *(f"- {counter_text(counter)}" for counter in stack.counters)]
+    side = spelled(stack.side, board.names)
+    return [f"{side}: {about}", *(f"- {counter_text(counter)}" for counter in stack.counters)]
 
 
 def _asked(outlook: Outlook) -> str:
+    module = outlook.module
     if outlook.result:
         scores = ", ".join(f"{side} {score}" for side, score in outlook.result.scores.items())
-        return _section("Result", wrapped(result_text(outlook.result) + (f" Scores: {scores}." if scores else "")))
-    lines = [f"{'You' if due.seat == outlook.seat else named(due.seat)}: {due.prompt}" for due in outlook.due]
-    lines += [f"The {named(side)} side offers a draw." for side in outlook.draw_offers]
+        return _section(
+            "Result", wrapped(result_text(outlook.result, module) + (f" Scores: {scores}." if scores else ""))
+        )
+    lines = [f"{'You' if due.seat == outlook.seat else named(due.seat, module)}: {due.prompt}" for due in outlook.due]
+    lines += [f"The {named(side, module)} side offers a draw." for side in outlook.draw_offers]
     return _section("Waiting for", _bullets(lines or ["The dice."]))
 
 

@@ -29,7 +29,8 @@ def read_holders(module: Module, seats: Collection[str], optional: Collection[st
         elif typed:
             holders[seat] = read_address(typed)  # so that nobody can type "host"
         else:
-            raise BadRequest(f"Give the e-mail address of the player whom you invite to the {named(seat)} seat.")
+            name = named(seat, module.id)
+            raise BadRequest(f"Give the e-mail address of the player whom you invite to the {name} seat.")
     if not account.is_host and account.holder not in holders.values():
         raise BadRequest(f"Take a seat yourself. Only the host can start a game of {module.title} for others.")
     people = [holder for holder in holders.values() if holder != BOT]

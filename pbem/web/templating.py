@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from pbem.engine.blocks import Grid, HexMap, Tracks
 from pbem.engine.names import named
+from pbem.engine.spelling import spelled
 from pbem.host.hours import minute_text
 from pbem.render.counters import counter_svg, livery_of
 from pbem.render.hexmap import map_svg
@@ -31,6 +32,7 @@ def install(app: Flask) -> None:
         swatch=lambda number: Markup(swatch(number)),
         described=counter_text,
         named=named,
+        spelled=spelled,
         by_verb=by_verb,
         occupied=occupied,
         result=result_text,

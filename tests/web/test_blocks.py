@@ -37,7 +37,7 @@ def test_the_page_shows_every_block_and_folds_the_reference_ones(host, ann):
 
 
 def test_a_winner_is_written_as_its_game_spells_it(host):
-    sentence = create_app(host).jinja_env.filters["result"](Ended("rules", "sna", {}))
+    sentence = create_app(host).jinja_env.filters["result"](Ended("rules", "sna", {}), "mogadishu")
     assert sentence == "The SNA side wins."
 
 
