@@ -41,8 +41,9 @@ class NoSuchGame(HostError):
 
 
 class WrongToken(HostError):
-    def __init__(self, message: str = "This link or token opens no seat here. Check that it was copied whole.") -> None:
-        super().__init__(message)
+    def __init__(self, message: str = "") -> None:
+        usual = "This link or token opens no seat here. Check that it was copied whole, and is from the latest mail."
+        super().__init__(message or usual)
 
 
 class StaleStamp(HostError):

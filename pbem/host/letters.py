@@ -80,7 +80,7 @@ class Letters:
         """None if it has nothing left to tell."""
         seat, match = games.seat(tx, row.game, row.seat), live.match
         stamp = match.stamp(row.seat)
-        if seat.generation != row.generation or seat.address is None or _overtaken(tx, row, match):
+        if seat.generation != row.generation or seat.address is None or _overtaken(tx, row, live):
             return None
         # A mail that may have arrived keeps its Message-ID, and with it the decision that the id is for.
         row.stamp = row.stamp if row.in_doubt and row.stamp else stamp
@@ -226,7 +226,8 @@ def _with_results(view: Outlook, results: tuple[ReportLine, ...]) -> Outlook:
     return msgspec.structs.replace(view, report=(*passed, *view.report))
 
 
-def _overtaken(tx: Transaction, row: NoticeRow, match: Match) -> bool:
+def _overtaken(tx: Transaction, row: NoticeRow, live: LiveGame) -> bool:
+    match = live.match
     if row.kind == TURN:
         return (
             row.seat not in deciding(match)
@@ -238,5 +239,6 @@ def _overtaken(tx: Transaction, row: NoticeRow, match: Match) -> bool:
     if row.kind in (CLOCK, REMINDER):
         return match.ended is not None or outbox.has_later(tx, row)
     if row.kind == INVITATION:
-        return match.ended is not None or cadence_of(tx, games.seat(tx, row.game, row.seat).address) == "none"
+        unwanted = cadence_of(tx, games.seat(tx, row.game, row.seat).address) == "none"
+        return match.ended is not None or (unwanted and not live.origin.restored)  # a restore kills the old link
     return False

@@ -41,8 +41,9 @@ def rewound(restored: Restored) -> str:
 def advice(restored: Restored) -> str:
     return (
         f"So that nobody knows a die in advance, this game takes the place of game {restored.replaces}. "
-        "Keep your old mails: their receipts still count. If you have passed your seat on, changed your address or "
-        "signed out everywhere since the backup, do so again. If the game had ended, ask the host to end this one."
+        "Keep your old mails: their receipts still count, though their links no longer work. If you have passed your "
+        "seat on or changed your address since the backup, do so again. "
+        "If the game had ended, ask the host to end this one."
     )
 
 

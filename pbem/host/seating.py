@@ -84,8 +84,7 @@ class Seating:
                 raise BadRequest(
                     "This fork replaces a game in play, so it cannot be called off. Join, and then resign."
                 )
-            word = "called off the game" if live.match.has_joined(seat) else "declined the invitation"
-            self._abandon(tx, live, f"The {live.match.rules.named(seat)} player has {word}.")
+            self._abandon(tx, live, f"The {live.match.rules.named(seat)} player has called off the game.")
         self.wake()
 
     def abandon(self, game: str) -> None:

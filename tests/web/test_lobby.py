@@ -154,7 +154,7 @@ def test_declining_ends_the_game_and_tells_the_others(host, home, bob):
     form = next(form for form in page.forms if "decline" in form["action"])
     assert "called off" in bob.post(form).text
     assert host.game(game).result.reason == "abandoned"
-    assert "The Blue player has declined the invitation." in words_of(mail_to(host, ANN))
+    assert "The Blue player has called off the game." in words_of(mail_to(host, ANN))
     assert bob.get(f"/games/{game}").status == 200
 
 
