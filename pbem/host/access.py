@@ -80,7 +80,7 @@ class Access:
     # Who may see what
 
     def seat_for(self, token: str) -> Ticket:
-        found = self._storage.ask(lambda connection: games.seat_by_token(connection, token_hash(token)))
+        found = self._storage.ask(lambda database: games.seat_by_token(database, token_hash(token)))
         if found is None:
             raise WrongToken
         return Ticket(*found)

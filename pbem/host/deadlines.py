@@ -35,7 +35,7 @@ def follow(tx: Transaction, game: str, match: Match, bots: frozenset[str], now: 
     # All is read before any row changes, so that the changes go to the database together.
     awaited = _holding_up_a_take_back(tx, game, match)
     timed = {
-        seat: hours_of(tx, games.seat(tx, game, seat).address)
+        seat: hours_of(tx, games.address(tx, game, seat))
         for seat in match.rules.seats
         if seat in awaited or (match.is_timed(seat) and seat not in bots)
     }
@@ -72,8 +72,7 @@ def make_up(tx: Transaction, game: str, since: datetime, now: datetime) -> None:
     for row in clocks.of_game(tx, game).values():
         waited = now - max(since, row.holiday_until or since)
         if row.deadline and not row.overdue and waited >= _WORTH_GIVING_BACK:
-            holder = games.seat(tx, game, row.seat)
-            hours = hours_of(tx, holder.address)
+            hours = hours_of(tx, games.address(tx, game, row.seat))
             set_deadline(row, row.deadline + waited, hours)
             if row.reprieve_until and row.reprieve_until <= row.deadline:
                 row.reprieve_until = None

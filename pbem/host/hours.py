@@ -47,11 +47,12 @@ class Hours:
 
 
 def hours_of(tx: Transaction, address: str | None) -> Hours:
-    row = contacts.player(tx, address) if address else None
-    if row is None:
+    chosen = contacts.hours(tx, address) if address else None
+    if chosen is None:
         return Hours()
-    quiet = None if row.quiet_from is None or row.quiet_until is None else (row.quiet_from, row.quiet_until)
-    return Hours(row.zone, quiet, USUAL_REMINDERS if row.reminders is None else row.reminders)
+    zone, start, end, reminders = chosen
+    quiet = None if start is None or end is None else (start, end)
+    return Hours(zone, quiet, USUAL_REMINDERS if reminders is None else reminders)
 
 
 def put_hours(tx: Transaction, address: str, hours: Hours) -> None:

@@ -53,11 +53,10 @@ class Outbox:
 
     def queue(self, tx: Transaction, game: str, kind: str, seats: Iterable[str], *, news: str = "") -> bool:
         """Owes a mail to each of these seats that has an address. True if any has."""
-        if not games.is_mailed(tx, game):
-            return False
-        addressed = [row for seat in sorted(seats) if (row := games.seat(tx, game, seat)).address]
-        for row in addressed:
-            self.add(tx, row, kind, news=news)
+        generations = games.mailed_seats(tx, game)
+        addressed = sorted(generations.keys() & set(seats))
+        for seat in addressed:
+            outbox.owe(tx, game, seat, generations[seat], kind, news, _nonce(), self.clock())
         return bool(addressed)
 
     def answer(
@@ -86,7 +85,7 @@ class Outbox:
             generation=seat.generation if seat else 0,
             kind=kind,
             news=news or None,
-            nonce=secrets.token_hex(5),
+            nonce=_nonce(),
             claim=claim,
             queued_at=now,
             next_try_at=now,
@@ -222,3 +221,7 @@ class Outbox:
 
 def _within(letter: Letter) -> tuple[Letter, ...]:
     return letter.notices if isinstance(letter, Digest) else (letter,)
+
+
+def _nonce() -> str:
+    return secrets.token_hex(5)

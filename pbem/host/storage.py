@@ -11,7 +11,7 @@ from pbem.host.errors import InDoubt, Misconfigured, Unavailable
 from pbem.host.settings import Settings
 from pbem.store import database
 from pbem.store.backend import CommitInDoubt, StoreError, Unreachable
-from pbem.store.database import Connection, Database, Transaction
+from pbem.store.database import Database, Transaction
 
 T = TypeVar("T")
 
@@ -52,10 +52,10 @@ class Storage:
         """Its failure promises nothing, since the same request may have written before."""
         return self._explained(self._database.read(), "Try again later.")
 
-    def ask(self, question: Callable[[Connection], T]) -> T:
+    def ask(self, question: Callable[[Database], T]) -> T:
         """Like `read`, for a single SELECT that every request pays for."""
         with self._explained(nullcontext(), "Try again later."):
-            return self._database.ask(question)
+            return question(self._database)
 
     def write(self, *locks: str) -> AbstractContextManager[Transaction]:
         """Name the games that will change, and `COMMON` for what belongs to none. No name locks the whole site."""

@@ -9,10 +9,20 @@ from pbem.store.database import Transaction
 from pbem.store.tables import ClaimRow, NoticeRow, PlayerRow, SeatRow
 
 _PLAYER = select(PlayerRow).where(col(PlayerRow.address) == bindparam("address"))
+_HOURS = _PLAYER.with_only_columns(
+    col(PlayerRow.zone), col(PlayerRow.quiet_from), col(PlayerRow.quiet_until), col(PlayerRow.reminders)
+)
 
 
 def player(tx: Transaction, address: str) -> PlayerRow | None:
     return tx.exec(_PLAYER, params={"address": address.lower()}).first()
+
+
+def hours(tx: Transaction, address: str) -> tuple[str, int | None, int | None, int | None] | None:
+    """The zone, the start and end of the quiet hours, and the number of reminders."""
+    for zone, quiet_from, quiet_until, reminders in tx.run(_HOURS, address=address.lower()):
+        return zone, quiet_from, quiet_until, reminders
+    return None
 
 
 def player_to_change(tx: Transaction, address: str) -> PlayerRow:

@@ -7,22 +7,18 @@ by id, then `COMMON`), so writers never wait for each other in a circle.
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
 
-from sqlalchemy import Connection as Connection
+from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, PendingRollbackError
 from sqlmodel import Session
 
 from pbem.store import sqlite
 from pbem.store.address import Postgres
-from pbem.store.backend import Backend, StoreError, Unreachable
+from pbem.store.backend import Backend, Rows, Statement, StoreError, Unreachable, borrowed, despite_restart
 from pbem.store.schema import migrate
-
-T = TypeVar("T")
 
 COMMON = ""
 """The lock on all that belongs to no game: accounts and their mail, players' choices, limits and facts."""
@@ -31,17 +27,33 @@ _log = logging.getLogger(__name__)
 
 
 class Transaction(Session):
-    def __init__(self, backend: Backend, locks: frozenset[str]) -> None:
-        super().__init__(backend.engine, expire_on_commit=False)
+    def __init__(self, backend: Backend, connection: Connection, locks: frozenset[str]) -> None:
+        super().__init__(connection, expire_on_commit=False)
         self.backend = backend
+        self._connection = connection
         self._locks = locks
         """Empty if it has them all."""
         self._afterwards: list[tuple[str, Callable[[Transaction], None]]] = []
 
+    def run(self, statement: Statement, **values: object) -> Rows:
+        """The quick way, for what every order does. The session's changes go first, and it learns of none of ours."""
+        self.write_out()
+        return self.backend.run(self._connection, statement, values)
+
+    def write_out(self) -> None:
+        """Flushes. If an earlier flush failed, it rolled everything back, and nothing may follow it."""
+        if not self.is_active:
+            raise StoreError("a statement had failed")
+        self.flush()
+
+    def close(self) -> None:
+        with suppress(DBAPIError):  # the outcome is settled, and a lost connection needs no rollback
+            super().close()
+
     def lock_common(self) -> None:
         """For a game's writer, before it reads something common in order to change it."""
         if not self._holds(COMMON):
-            self.backend.lock(self.connection(), COMMON)
+            self.backend.lock(self._connection, COMMON)
             self._locks |= {COMMON}
 
     def in_game(self, game: str, work: "Callable[[Transaction], None]") -> None:
@@ -69,31 +81,30 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         """One consistent moment of the database. It holds up nobody."""
-        with self._explained(), self._begun(self._backend.begin_reading, frozenset()) as tx:
-            yield tx
-            tx.commit()  # a rollback would cost PostgreSQL its prepared statements
+        backend = self._backend
+        with self._explained(), borrowed(backend.engine) as connection:
+            despite_restart(connection, lambda: backend.begin_reading(connection))
+            with Transaction(backend, connection, frozenset()) as tx:
+                yield tx
+                tx.commit()
+            connection.commit()  # a rollback would cost PostgreSQL its prepared statements
 
-    def ask(self, question: Callable[[Connection], T]) -> T:
+    def ask(self, statement: Statement, **values: object) -> Rows:
         """For a single SELECT, which needs neither a session nor a transaction."""
         with self._explained():
-            try:
-                with self._backend.engine.connect() as connection:
-                    return question(connection)
-            except DBAPIError as error:
-                if not error.connection_invalidated:
-                    raise
-            with self._backend.engine.connect() as connection:  # that one was from before a restart
-                return question(connection)
+            return self._backend.ask(statement, values)
 
     @contextmanager
     def write(self, *locks: str) -> Iterator[Transaction]:
         """The only writer of these games, or with none named of the whole site. It is on disk when the block ends."""
         backend, names = self._backend, frozenset(locks if self._backend.locks_games else ())
-        begin = partial(backend.begin_writing, names=sorted(names, key=lambda name: (name == COMMON, name)))
-        with self._explained(), backend.turn_to_write(), self._begun(begin, names) as tx:
-            yield tx
-            tx.flush()
-            backend.commit(tx.connection())
+        in_order = sorted(names, key=lambda name: (name == COMMON, name))
+        with self._explained(), backend.writer() as connection:
+            despite_restart(connection, lambda: backend.begin_writing(connection, in_order))
+            with Transaction(backend, connection, names) as tx:
+                yield tx
+                tx.write_out()
+                backend.commit(connection)
         for game, work in tx._afterwards:
             try:
                 with self.write(game) as later:
@@ -108,23 +119,7 @@ class Database:
             yield
 
     def close(self) -> None:
-        self._backend.engine.dispose()
-
-    @contextmanager
-    def _begun(self, begin: Callable[[Connection], None], locks: frozenset[str]) -> Iterator[Transaction]:
-        tx = Transaction(self._backend, locks)
-        try:
-            try:
-                begin(tx.connection())
-            except DBAPIError as error:
-                if not error.connection_invalidated:
-                    raise
-                tx.close()  # the connection was from before a restart, and the pool has now dropped all such
-                begin(tx.connection())
-            yield tx
-        finally:
-            with suppress(DBAPIError):  # the outcome is settled, and a lost connection needs no rollback
-                tx.close()
+        self._backend.close()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -84,7 +84,7 @@ def brought_up_to_date(source: Iterable[Batch], revision: str, scratch: Path) ->
                 theirs.reflect(connection)
             for name, rows in source:
                 _insert(connection, theirs.tables, name, rows)
-        old.engine.dispose()
+        old.close()
         with closing(Database(file)) as database, database.read() as tx:
             yield batches(tx)
 

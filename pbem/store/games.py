@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import bindparam, func, insert, or_, update
 from sqlmodel import col, select
 
-from pbem.store.database import Connection, Transaction
+from pbem.store.database import Database, Transaction
 from pbem.store.tables import ChatRow, GameRow, RematchRow, SeatRow, SubmissionRow
 
 # Every order runs these, so they are built once.
@@ -15,7 +15,13 @@ _SUBMISSION = select(SubmissionRow.text_hash, SubmissionRow.answer).filter_by(
 )
 _ADD_SUBMISSION = insert(SubmissionRow)
 _MAILED = select(GameRow.mailed).where(col(GameRow.id) == bindparam("game"))
+_MAILED_SEATS = (
+    select(SeatRow.seat, SeatRow.generation)
+    .join(GameRow)
+    .where(col(GameRow.id) == bindparam("game"), col(GameRow.mailed), col(SeatRow.address).is_not(None))
+)
 _SEAT = select(SeatRow).filter_by(game=bindparam("game"), seat=bindparam("seat"))
+_ADDRESS = _SEAT.with_only_columns(col(SeatRow.address))
 
 _SEATS = select(SeatRow).order_by(col(SeatRow.game), col(SeatRow.seat))
 
@@ -30,7 +36,12 @@ def game(tx: Transaction, game: str) -> GameRow | None:
 
 
 def is_mailed(tx: Transaction, game: str) -> bool:
-    return bool(tx.connection().execute(_MAILED, {"game": game}).scalar_one())
+    return any(mailed for (mailed,) in tx.run(_MAILED, game=game))
+
+
+def mailed_seats(tx: Transaction, game: str) -> dict[str, int]:
+    """The generation of each seat that has an address, unless the game is not mailed."""
+    return {row[0]: row[1] for row in tx.run(_MAILED_SEATS, game=game)}
 
 
 def start_mailing(tx: Transaction, game: str) -> None:
@@ -76,26 +87,31 @@ def seat(tx: Transaction, game: str, seat: str) -> SeatRow:
     return tx.exec(_SEAT, params={"game": game, "seat": seat}).one()
 
 
+def address(tx: Transaction, game: str, seat: str) -> str | None:
+    return next((found for (found,) in tx.run(_ADDRESS, game=game, seat=seat)), None)
+
+
 def seat_if_any(tx: Transaction, game: str, seat: str) -> SeatRow | None:
     """For work that must go on past a damaged game."""
     return tx.exec(_SEAT, params={"game": game, "seat": seat}).first()
 
 
-def seat_by_token(connection: Connection, token_hash: str) -> tuple[str, str] | None:
+def seat_by_token(database: Database, token_hash: str) -> tuple[str, str] | None:
     """The game and the seat."""
-    row = connection.execute(_SEAT_WITH, {"token_hash": token_hash}).first()
-    return (row.game, row.seat) if row else None
+    for game, seat in database.ask(_SEAT_WITH, token_hash=token_hash):
+        return game, seat
+    return None
 
 
 def submission(tx: Transaction, game: str, seat: str, key_hash: str) -> tuple[str, bytes] | None:
     """The hash of its text, and its answer."""
-    row = tx.connection().execute(_SUBMISSION, {"game": game, "seat": seat, "key_hash": key_hash}).first()
-    return (row.text_hash, row.answer) if row else None
+    for text_hash, answer in tx.run(_SUBMISSION, game=game, seat=seat, key_hash=key_hash):
+        return text_hash, answer
+    return None
 
 
 def add_submission(tx: Transaction, game: str, seat: str, key_hash: str, *, text_hash: str, answer: bytes) -> None:
-    row = {"game": game, "seat": seat, "key_hash": key_hash, "text_hash": text_hash, "answer": answer}
-    tx.connection().execute(_ADD_SUBMISSION, row)
+    tx.run(_ADD_SUBMISSION, game=game, seat=seat, key_hash=key_hash, text_hash=text_hash, answer=answer)
 
 
 def chat(tx: Transaction, game: str, *, after: int, limit: int) -> list[ChatRow]:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import bindparam, func, insert, text
 from sqlmodel import col, select
 
+from pbem.store.backend import Rows
 from pbem.store.database import Transaction
 from pbem.store.tables import EventRow, GameRow, SnapshotRow, SummaryRow
 
@@ -29,21 +30,21 @@ _PUT_SUMMARY = text(
 
 def last(tx: Transaction, game: str) -> bytes:
     """The newest event; empty if there is none."""
-    return _bytes(tx.connection().execute(_LAST, {"game": game}).scalar())
+    return b"".join(_lines(tx.run(_LAST, game=game)))
 
 
 def line(tx: Transaction, game: str, seq: int) -> bytes:
     """One event; empty if it is missing."""
-    return _bytes(tx.connection().execute(_ONE, {"game": game, "seq": seq}).scalar())
+    return b"".join(_lines(tx.run(_ONE, game=game, seq=seq)))
 
 
 def lines(tx: Transaction, game: str, start: int = 0) -> list[bytes]:
-    return [_bytes(found) for found in tx.connection().execute(_FROM, {"game": game, "seq": start}).scalars()]
+    return _lines(tx.run(_FROM, game=game, seq=start))
 
 
 def append(tx: Transaction, game: str, start: int, signed: Sequence[bytes]) -> None:
-    rows = [{"game": game, "seq": seq, "line": each} for seq, each in enumerate(signed, start)]
-    tx.connection().execute(_APPEND, rows)
+    for seq, each in enumerate(signed, start):
+        tx.run(_APPEND, game=game, seq=seq, line=each)
 
 
 def snapshot(tx: Transaction, game: str) -> SnapshotRow | None:
@@ -51,11 +52,11 @@ def snapshot(tx: Transaction, game: str) -> SnapshotRow | None:
 
 
 def put_snapshot(tx: Transaction, game: str, *, seq: int, data: bytes, seal: bytes) -> None:
-    tx.connection().execute(_PUT_SNAPSHOT, {"game": game, "seq": seq, "data": data, "seal": seal})
+    tx.run(_PUT_SNAPSHOT, game=game, seq=seq, data=data, seal=seal)
 
 
 def put_summary(tx: Transaction, game: str, *, bot_due: bool, data: bytes, seal: bytes) -> None:
-    tx.connection().execute(_PUT_SUMMARY, {"game": game, "bot_due": bot_due, "data": data, "seal": seal})
+    tx.run(_PUT_SUMMARY, game=game, bot_due=bot_due, data=data, seal=seal)
 
 
 def summaries(
@@ -72,6 +73,6 @@ def awaiting_bots(tx: Transaction) -> Sequence[str]:
     return tx.exec(_AWAITING_BOTS).all()
 
 
-def _bytes(stored: object) -> bytes:
+def _lines(rows: Rows) -> list[bytes]:
     """SQLite keeps whatever type a hand that edits the file leaves there."""
-    return stored if isinstance(stored, bytes) else b"" if stored is None else str(stored).encode()
+    return [line if isinstance(line, bytes) else b"" if line is None else str(line).encode() for (line,) in rows]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, bindparam, func, or_, update
+from sqlalchemy import ColumnElement, bindparam, func, insert, or_, update
 from sqlmodel import col, select
 
 from pbem.store.database import Transaction
@@ -15,10 +15,20 @@ _FREE = or_(col(NoticeRow.leased_until).is_(None), col(NoticeRow.leased_until) <
 _READY = select(NoticeRow).where(_WAITING, col(NoticeRow.next_try_at) <= bindparam("now"), _FREE)
 _NEXT_READY = _READY.order_by(col(NoticeRow.game) != "", col(NoticeRow.next_try_at), col(NoticeRow.id)).limit(1)
 _STILL_READY = _READY.filter_by(id=bindparam("id"), game=bindparam("game"))
+_OWED = ("game", "seat", "generation", "kind", "news", "nonce", "queued_at", "next_try_at")
+_OWE = insert(NoticeRow).values({name: bindparam(name) for name in _OWED}).inline()
 
 
 def add(tx: Transaction, notice: NoticeRow) -> None:
     tx.add(notice)
+
+
+def owe(
+    tx: Transaction, game: str, seat: str, generation: int, kind: str, news: str, nonce: str, now: datetime
+) -> None:
+    """The quick way to `add` a mail that needs no more than this, as every hand-off does."""
+    to = {"game": game, "seat": seat, "generation": generation}
+    tx.run(_OWE, **to, kind=kind, news=news or None, nonce=nonce, queued_at=now, next_try_at=now)
 
 
 def notice(tx: Transaction, number: int) -> NoticeRow:

@@ -5,8 +5,8 @@ committed, so once it has a lock it sees what the last holder did.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import psycopg
@@ -16,7 +16,16 @@ from sqlalchemy import Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from pbem.store.address import Postgres
-from pbem.store.backend import PATIENCE, CommitInDoubt, StoreError, Unreachable
+from pbem.store.backend import (
+    PATIENCE,
+    CommitInDoubt,
+    Rows,
+    Statement,
+    StoreError,
+    Unreachable,
+    borrowed,
+    despite_restart,
+)
 
 _SITE = "the site"
 _CONNECTION = {
@@ -62,8 +71,16 @@ class Postgresql:
         site = f"SELECT pg_advisory_xact_lock{'_shared' if names else ''}({_key(_SITE)})"
         connection.exec_driver_sql("; ".join((_BEGIN, site, *map(_lock, names))))
 
-    def turn_to_write(self) -> AbstractContextManager[object]:
-        return nullcontext()
+    def writer(self) -> AbstractContextManager[Connection]:
+        return borrowed(self.engine)
+
+    def run(self, connection: Connection, statement: Statement, values: Mapping[str, object]) -> Rows:
+        result = connection.execute(statement, values)
+        return result.all() if result.returns_rows else ()
+
+    def ask(self, statement: Statement, values: Mapping[str, object]) -> Rows:
+        with borrowed(self.engine) as connection:
+            return despite_restart(connection, lambda: self.run(connection, statement, values))
 
     def lock(self, connection: Connection, name: str) -> None:
         connection.exec_driver_sql(_lock(name))
@@ -71,13 +88,9 @@ class Postgresql:
     @contextmanager
     def one_at_a_time(self, name: str) -> Iterator[None]:
         """It does not share the site's lock, or a writer that waits for that would block those within."""
-        connection = self.engine.connect()
-        try:
+        with borrowed(self.engine) as connection:
             connection.exec_driver_sql(f"{_BEGIN}; {_lock(f'errand {name}')}")
             yield
-        finally:
-            with suppress(DBAPIError):  # the work is done, and a lost connection holds no lock
-                connection.close()
 
     def commit(self, connection: Connection) -> None:
         driver = connection.connection.driver_connection
@@ -94,6 +107,9 @@ class Postgresql:
         if isinstance(cause, psycopg.Error) and cause.diag.message_primary:
             return StoreError(cause.diag.message_primary)
         return Unreachable(" ".join(str(cause).partition("\n")[0].split()).rstrip("."))
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -133,7 +149,7 @@ def in_use(address: Postgres) -> bool:
     except DBAPIError:
         return False  # opening it will say what is wrong
     finally:
-        backend.engine.dispose()
+        backend.close()
 
 
 class _TextDumper(StrDumperUnknown):

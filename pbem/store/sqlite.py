@@ -3,9 +3,10 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from sqlalchemy import URL, Connection, DateTime, Dialect, Engine, NullPool, cre
 from sqlalchemy.dialects.sqlite import DATETIME
 from sqlalchemy.exc import DBAPIError
 
-from pbem.store.backend import PATIENCE, UNREADABLE, CommitInDoubt, StoreError
+from pbem.store.backend import PATIENCE, UNREADABLE, CommitInDoubt, Rows, Statement, StoreError
+from pbem.store.compiled import Compiled
 
 _NOT_COMMITTED = ("SQLITE_FULL", "SQLITE_BUSY", "SQLITE_CONSTRAINT", "SQLITE_IOERR_WRITE")
 """After any other failure, such as that of fsync, the whole commit may be in the file."""
@@ -27,7 +29,8 @@ class Sqlite:
             path.touch(mode=0o600)  # it holds every side's secrets; SQLite gives its side files the same mode
         self._path = path
         self.engine = _engine(path, "ON", pool_size=8, max_overflow=-1, pool_use_lifo=True)
-        self._writer, self._errand = threading.Lock(), threading.Lock()
+        self._writer, self._asker, self._errand = _Kept(self.engine), _Kept(self.engine), threading.Lock()
+        self._compiled = cache(partial(Compiled, dialect=self.engine.dialect))
 
     def begin_reading(self, connection: Connection) -> None:
         _run(connection, "BEGIN")
@@ -35,9 +38,19 @@ class Sqlite:
     def begin_writing(self, connection: Connection, names: Sequence[str]) -> None:
         _run(connection, "BEGIN IMMEDIATE")
 
-    def turn_to_write(self) -> AbstractContextManager[object]:
+    def writer(self) -> AbstractContextManager[Connection]:
         """SQLite's writers wait by sleeping and polling. A lock queues this process's own at once."""
         return self._writer
+
+    def run(self, connection: Connection, statement: Statement, values: Mapping[str, object]) -> Rows:
+        try:
+            return self._compiled(statement).run(connection.connection.cursor(), values)
+        except sqlite3.Error as error:
+            raise DBAPIError(None, None, error) from error
+
+    def ask(self, statement: Statement, values: Mapping[str, object]) -> Rows:
+        with self._asker as connection:
+            return self.run(connection, statement, values)
 
     def lock(self, connection: Connection, name: str) -> None:
         """The writer has them all."""
@@ -56,6 +69,11 @@ class Sqlite:
 
     def explained(self, error: DBAPIError) -> StoreError:
         return StoreError(str(error.orig))
+
+    def close(self) -> None:
+        self._writer.close()
+        self._asker.close()
+        self.engine.dispose()
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
@@ -94,6 +112,41 @@ def in_use(path: Path) -> bool:
     except sqlite3.Error as error:
         return _is_busy(error)
     return False
+
+
+class _Kept:
+    """A connection that one thread has at a time. Staying out of the pool, it also keeps its cache of pages."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._lock = engine, threading.Lock()
+        self._connection: Connection | None = None
+
+    def __enter__(self) -> Connection:
+        self._lock.acquire()
+        try:
+            self._connection = self._connection or self._engine.connect()
+        except BaseException:
+            self._lock.release()
+            raise
+        return self._connection
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        try:
+            if failure:
+                self._give_back()
+        finally:
+            self._lock.release()
+
+    def close(self) -> None:
+        with self._lock:
+            self._give_back()
+
+    def _give_back(self) -> None:
+        """The pool rolls it back, and drops it if that fails."""
+        connection, self._connection = self._connection, None
+        if connection:
+            with suppress(DBAPIError):
+                connection.close()
 
 
 class _Moment(DATETIME):
