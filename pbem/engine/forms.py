@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -138,6 +138,7 @@ def typed_fields(phrase: Phrase) -> Iterator[Field]:
                 yield part
 
 
+@lru_cache(maxsize=512)  # the same offers come up order after order
 def write(phrase: Phrase) -> str:
     """The canonical text, which parses back to an equal order."""
     words = []

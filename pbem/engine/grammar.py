@@ -52,10 +52,14 @@ class Grammar:
         for order in self.orders:
             form = form_of(order)
             self.verbs.setdefault(form.verb, []).append(form)
-        self._parsed = lru_cache(maxsize=64)(self._parse)  # A few short orders make up much of any game.
+        self._parsed = lru_cache(maxsize=256)(self._parse)  # A few short orders make up much of any game.
+        self._extensions: dict[tuple[type[Order], ...], Grammar] = {}
 
     def extended(self, orders: Iterable[type[Order]]) -> "Grammar":
-        return Grammar((*self.orders, *orders), self.vocabulary, self.advice)
+        more = tuple(orders)
+        if more not in self._extensions:
+            self._extensions[more] = Grammar((*self.orders, *more), self.vocabulary, self.advice)
+        return self._extensions[more]
 
     def forms(self, verb: str) -> list[Form]:
         if verb in self.verbs:

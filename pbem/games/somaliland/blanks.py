@@ -136,7 +136,7 @@ def _setting(g: Game, side: Side, name: str) -> Blank:
 
 def _exceptions(g: Game, side: Side) -> Iterator[Blank]:
     for name, topic in standing.topics_of(side).items():
-        for order in standing.in_force(g, side, name)[1:]:
+        for order in standing.in_force(g.forces[side].standing, side, name)[1:]:
             word, subject = order.scope.split(" ", 1)
             label = f"Withdraw: {topic.question} {order.scope} ({_label(name, order.words)})"
             yield _button(

@@ -83,6 +83,7 @@ class Board:
         self._entrances: dict[Mode, Steps] = {}
         self._distances: dict[Place, dict[Place, int]] = {}
         self._marches = lru_cache(maxsize=128)(self._march)
+        self._networks = lru_cache(maxsize=64)(lambda ends, cuts: frozenset(linked(ends, self.routes, cuts)))
 
     def expect(self, places: Iterable[Place], where: str) -> None:
         for place in places:
@@ -137,6 +138,10 @@ class Board:
             overland = entrances[place]
             entrances[place] = {**overland, **{link: min(4 * MP, overland.get(link, 4 * MP)) for link in links}}
         return dict(outward([goal], entrances))
+
+    def network(self, ends: tuple[Place, ...], blocked: frozenset[Place]) -> frozenset[Place]:
+        """The ends, and the roads and paths that lead to them without passing a blocked place."""
+        return self._networks(ends, blocked.intersection((*ends, *self.routes)))
 
     def leading_to(self, goals: Iterable[Place], mode: Mode, limit: int, blocked: Iterable[Place]) -> dict[Place, int]:
         """The cost to the nearest goal from each place within a limit. A blocked place can be left, but not entered."""

@@ -15,11 +15,7 @@ _CHEAP = frozenset((Kind.ARTILLERY, Kind.NATIVE, Kind.DUBAT, Kind.SHIP, Kind.SCC
 def hq_of(g: Game, piece: Piece) -> Piece | None:
     """R18 (!): a unit answers to its own column's HQ alone."""
     leader = g.tracks.leaders.get(piece.column)
-    for stack in g.forces[ITALIAN].stacks.values():
-        for other in stack.pieces:
-            if other.id == leader:
-                return other
-    return None
+    return g.located(ITALIAN, leader) if leader else None
 
 
 def is_heavy_gun(g: Game, piece: Piece) -> bool:

@@ -121,10 +121,13 @@ def _seen_force(g: Game, side: Side) -> Force:
 
 
 def _seen_stack(g: Game, stack: Stack) -> Stack:
-    shown = [piece for piece in stack.pieces if is_shown(g, piece)]
-    blank = bool(stack.top) and stack.top not in [piece.id for piece in shown]
+    shown, blank = [], bool(stack.top)
+    for piece in stack.pieces:
+        if is_shown(g, piece):
+            shown.append(_face(piece))
+            blank = blank and piece.id != stack.top
     unseen = len(stack.pieces) > len(shown) + blank
-    return Stack(list(map(_face, by_rank(shown))), "" if blank else stack.top, stack.zoc, unseen, blank)
+    return Stack(by_rank(shown) if shown[1:] else shown, "" if blank else stack.top, stack.zoc, unseen, blank)
 
 
 def _face(piece: Piece) -> Piece:

@@ -40,6 +40,7 @@ class Game:
         self.forces = state.forces
         self.table: Table = table or _NO_TABLE
         self._trial = table is None
+        self._found: dict[str, Piece] = {}
 
     def accept(self) -> None:
         """Every order calls this after its last refusal and before its first change. A trial ends here."""
@@ -88,9 +89,19 @@ class Game:
 
     def on_map(self, side: Side, ids: Iterable[str]) -> list[Piece]:
         """Those of the land pieces that are still in play, in the order given."""
-        wanted = list(ids)
-        land = {piece.id: piece for piece in self.forces[side].land() if piece.id in wanted} if wanted else {}
-        return [land[unit] for unit in wanted if unit in land]
+        return [piece for unit in ids if (piece := self.located(side, unit))]
+
+    def located(self, side: Side, unit: str) -> Piece | None:
+        """One land piece, if it is on the map. Finding the same again costs no search."""
+        known = self._found.get(unit)
+        if known is not None and known.place and known.side is side and known.id == unit:
+            return known
+        for stack in self.forces[side].stacks.values():
+            for piece in stack.pieces:
+                if piece.id == unit:
+                    self._found[unit] = piece
+                    return piece
+        return None
 
     def fort(self, place: Place) -> Piece | None:
         return next((fort for fort in self.forces[BRITISH].forts if fort.place == place), None)

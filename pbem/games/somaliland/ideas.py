@@ -29,7 +29,7 @@ from pbem.games.somaliland.wording import listed, op
 
 _EXAMPLES = 3
 """Of each kind of order that could be given in many ways."""
-_WALKERS = (Mode.FOOT, Mode.CAMEL)
+_FUSSIEST_FIRST = (Mode.MOTORISED, Mode.NAVAL, Mode.NONE, Mode.TRACKED, Mode.CAMEL, Mode.FOOT, CARRIED)
 
 
 class Idea(msgspec.Struct, frozen=True):
@@ -37,6 +37,8 @@ class Idea(msgspec.Struct, frozen=True):
     label: str
     places: tuple[Place, ...] = ()
     cost: str = ""
+    movers: Sequence[Piece] = ()
+    """For a move along `places`, to save finding them again by their names."""
 
 
 def brief(g: Game, pieces: Sequence[Piece]) -> tuple[str, ...]:
@@ -55,8 +57,12 @@ def brief(g: Game, pieces: Sequence[Piece]) -> tuple[str, ...]:
 
 
 def title(g: Game, pieces: Sequence[Piece]) -> str:
+    return _title(brief(g, pieces), pieces)
+
+
+def _title(names: Sequence[str], pieces: Sequence[Piece]) -> str:
     shown = {piece.counter.spelling: piece.name for piece in pieces}
-    return listed(shown.get(name, name.partition("@")[0]) for name in brief(g, pieces))
+    return listed([shown.get(name) or name.partition("@")[0] for name in names])
 
 
 def price(g: Game, pieces: Sequence[Piece]) -> str:
@@ -159,8 +165,7 @@ def missions(g: Game, side: Side, enemies: Sequence[Place]) -> Iterator[Idea]:
 
 def toward(g: Game, group: Sequence[Piece], reach: Mapping[Place, tuple[Place, ...]], goal: Place) -> tuple[Place, ...]:
     """The path within reach that gets nearest to the goal. Empty if none gets nearer."""
-    modes = {piece.counter.move for piece in group} - {CARRIED}
-    marches = g.board.marches_to(goal, min(modes, key=lambda mode: (mode in _WALKERS, mode)))
+    marches = g.board.marches_to(goal, min([piece.counter.move for piece in group], key=_FUSSIEST_FIRST.index))
     far = 1 << 20
     here = marches.get(group[0].place, far)
     nearer = sorted([place for place in reach if marches.get(place, far) < here], key=marches.__getitem__)
@@ -172,10 +177,11 @@ def toward(g: Game, group: Sequence[Piece], reach: Mapping[Place, tuple[Place, .
 
 
 def _move(g: Game, group: Sequence[Piece], path: tuple[Place, ...], purpose: str) -> Idea:
-    label = f"{title(g, group)}: {purpose} {g.board.name(path[-1])}"
+    names = brief(g, group)
+    label = f"{_title(names, group)}: {purpose} {g.board.name(path[-1])}"
     if any(piece.is_hq for piece in group) and not g.activation.free:
         label += " (the HQ's last activation this turn)"
-    return Idea(orders.Move(brief(g, group), path), label, (group[0].place, *path), price(g, group))
+    return Idea(orders.Move(names, path), label, (group[0].place, *path), price(g, group), group)
 
 
 def moves(g: Game, side: Side, pool: Sequence[Piece], enemies: Sequence[Place]) -> Iterator[Idea]:

@@ -30,11 +30,10 @@ def find(g: Game, side: Side, names: Iterable[str], eligible: Eligible = lambda 
 
     With none eligible it means them all, so that the order is refused for the real reason.
     """
-    own = g.forces[side].pieces()
     found: list[Piece] = []
     for name in names:
-        group = _group(g, own, name)
-        for piece in [_single(g, side, own, name)] if group is None else [p for p in group if eligible(p)] or group:
+        group = _group(g, side, name)
+        for piece in [_single(g, side, name)] if group is None else [p for p in group if eligible(p)] or group:
             if piece not in found:
                 found.append(piece)
     return found
@@ -101,13 +100,13 @@ def expect_on_map(pieces: Iterable[Piece]) -> None:
             raise Illegal(f"{piece.name} is not on the map (rule 13.2).")
 
 
-def _group(g: Game, own: list[Piece], name: str) -> list[Piece] | None:
+def _group(g: Game, side: Side, name: str) -> list[Piece] | None:
     group, at, place = name.partition("@")
     brigade = g.components.vocabulary.brigades.get(key(group))
     if brigade:
-        members = [piece for piece in own if piece.counter.brigade == brigade]
+        members = [piece for piece in g.forces[side].pieces() if piece.counter.brigade == brigade]
     elif at and group == "all":
-        members = [piece for piece in own if not piece.is_fort]
+        members = [piece for piece in g.forces[side].pieces() if not piece.is_fort]
     elif at:
         raise Malformed(f'Only "all" or a brigade can stand before @, not "{group}".')
     else:
@@ -119,9 +118,12 @@ def _group(g: Game, own: list[Piece], name: str) -> list[Piece] | None:
     return by_rank(members)
 
 
-def _single(g: Game, side: Side, own: list[Piece], name: str) -> Piece:
+def _single(g: Game, side: Side, name: str) -> Piece:
     wanted = key(name)
     counter = g.components.vocabulary.counters.get(wanted)
+    if counter is not None and (on_map := g.located(side, counter.id)):
+        return on_map
+    own = g.forces[side].pieces()
     if counter is None:
         matches = [piece for piece in own if key(piece.id).startswith(wanted)]
         if len(matches) > 1:

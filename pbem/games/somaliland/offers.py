@@ -45,7 +45,8 @@ class Adviser:
     def offer(self, idea: Idea) -> Offer:
         """Of an order that is allowed."""
         order, stakes = idea.order, self.stakes
-        return Offer(write(order), idea.label, idea.places, idea.cost, stakes.stops_undo(order), stakes.warning(order))
+        final = stakes.is_eventful(idea.movers, idea.places[1:]) if idea.movers else stakes.stops_undo(order)
+        return Offer(write(order), idea.label, idea.places, idea.cost, final, stakes.warning(order))
 
     def offers(self, candidates: Iterable[Idea]) -> list[Offer]:
         """Those that the rules allow, each order once."""

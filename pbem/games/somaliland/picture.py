@@ -1,6 +1,7 @@
 """The map as a view block: the board, and the counters that one side can see on it."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import cycle
 from typing import Literal
 
@@ -14,7 +15,7 @@ from pbem.games.somaliland.components import Components
 from pbem.games.somaliland.counters import BRITISH, ITALIAN, SIDES, Kind, Mode, Side, Size
 from pbem.games.somaliland.fog import ZOC_NAMES
 from pbem.games.somaliland.game import Game
-from pbem.games.somaliland.state import Piece, Stack, by_looks
+from pbem.games.somaliland.state import Looks, Piece, Zoc, by_looks, looking, looks_of
 from pbem.games.somaliland.wording import condition, factors
 
 _TERRAIN = (
@@ -68,25 +69,36 @@ def _features(board: RulesBoard, place: Place) -> Iterator[_Feature]:
 
 
 def hex_map(g: Game, board: blocks.Board) -> blocks.HexMap:
-    bands = dict(zip(g.components.brigades, cycle(_BANDS)))
-    stacks = []
+    stacks, brigades = [], g.components.brigades
     for side in SIDES:
         force = g.forces[side]
-        stacks += [_stack(place, side, force.stacks[place], bands) for place in sorted(force.stacks)]
+        for place in sorted(force.stacks):
+            stack = force.stacks[place]
+            seen = tuple(map(looks_of, stack.pieces))
+            stacks.append(_stack(place, side, seen, stack.top, stack.zoc, stack.unseen, stack.blank, brigades))
         for place in sorted({ship.place for ship in force.ships}):
             ships = tuple(_counter(ship) for ship in force.ships if ship.place == place)
             stacks.append(blocks.Stack(place, side, ships, afloat=True))
     return blocks.HexMap("Map", board, tuple(stacks), tuple(_markers(g)))
 
 
-def _stack(place: Place, side: Side, stack: Stack, bands: dict[str, str]) -> blocks.Stack:
-    pieces, counters = stack.pieces, [_FACE_DOWN] * stack.blank
-    if len(pieces) > 1:
-        pieces = sorted(pieces, key=lambda piece: (piece.id != stack.top, not piece.is_hq, piece.counter.rank))
-    for piece in pieces:
+@lru_cache(maxsize=1024)
+def _stack(
+    place: Place,
+    side: Side,
+    seen: tuple[Looks, ...],
+    top: str,
+    zoc: Zoc,
+    unseen: bool,
+    blank: bool,
+    brigades: tuple[str, ...],
+) -> blocks.Stack:
+    """An order leaves most stacks as they were."""
+    bands, counters = dict(zip(brigades, cycle(_BANDS))), [_FACE_DOWN] * blank
+    for piece in sorted(map(looking, seen), key=lambda piece: (piece.id != top, not piece.is_hq, piece.counter.rank)):
         brigade = piece.counter.brigade
         counters.append(replace(_counter(piece), band=bands[brigade]) if brigade else _counter(piece))
-    return blocks.Stack(place, side, tuple(counters), stack.unseen, note=ZOC_NAMES[stack.zoc])
+    return blocks.Stack(place, side, tuple(counters), unseen, note=ZOC_NAMES[zoc])
 
 
 @by_looks

@@ -8,7 +8,7 @@ import msgspec
 from pbem.engine.blocks import Block, Grid, Notes
 from pbem.engine.errors import Illegal
 from pbem.engine.orders import Question
-from pbem.games.somaliland import attackers, command, odds, orders, reference, stacking, supply, view, zoc
+from pbem.games.somaliland import attackers, command, odds, orders, reference, roster, stacking, supply, view, zoc
 from pbem.games.somaliland.board import Place, points
 from pbem.games.somaliland.counters import ITALIAN, Side
 from pbem.games.somaliland.fog import ZOC_NAMES
@@ -29,7 +29,7 @@ def answer(g: Game, side: Side, question: Question) -> list[Block]:
             return _odds(g, side, question)
         case orders.Standing():
             return [view.standing_orders(g, side), reference.standing_order_meanings(side)]
-    return [view.roster(g, side), *_supply_warnings(g, side)]
+    return [roster.roster(g, side), *_supply_warnings(g, side)]
 
 
 def _titled(g: Game, pieces: Sequence[Piece]) -> str:
@@ -76,9 +76,9 @@ def _occupants(g: Game, side: Side, place: Place) -> Iterator[str]:
         stack = force.stacks.get(place)
         if stack and stack.blank:
             yield f"{each.adjective}: a face-down unit."
-        for name, piece in view.by_brigade(g, by_rank(g.at(place, each))):
-            state = factors(piece) + (view.own_condition(g, piece) if each is side else condition(piece))
-            remarks = view.remarks(g, piece) if each is side else ()
+        for name, piece, notes in roster.by_brigade(g, by_rank(g.at(place, each))):
+            state = factors(piece) + (roster.own_condition(g, piece) if each is side else condition(piece))
+            remarks = notes if each is side else ()
             yield " ".join((f"{each.adjective}: {name or piece.name} ({', '.join(state)}).", *remarks))
         if stack and each is not side:
             yield f"{'More lies beneath. ' * stack.unseen}The stack has {'a ' * bool(stack.zoc)}{ZOC_NAMES[stack.zoc]}."

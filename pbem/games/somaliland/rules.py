@@ -21,6 +21,7 @@ from pbem.games.somaliland import (
     pointing,
     questions,
     reference,
+    roster,
     sequence,
     setup,
     victory,
@@ -87,9 +88,9 @@ class Somaliland(Rules[State]):
         g = whole if side == UMPIRE else fog.knowledge(whole, viewer)
         own: list[Block] = []
         if viewer:
-            own = [view.roster(g, viewer), *view.sightings(g, viewer), view.standing_orders(g, viewer)]
+            own = [roster.roster(g, viewer), *view.sightings(g, viewer), view.standing_orders(g, viewer)]
         elif side == UMPIRE:
-            own = [view.roster(g, each) for each in Side]
+            own = [roster.roster(g, each) for each in Side]
         shown = (picture.hex_map(g, _board(self.components)), view.tracks(g, viewer), *own)
         looked_up = (*view.scoring(g), *view.comings_and_goings(g), *_charts(self.components))
         return View((*shown, *looked_up), Facts(g, viewer))

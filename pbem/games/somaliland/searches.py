@@ -42,6 +42,22 @@ def within(start: Place, steps: Steps, limit: int) -> frozenset[Place]:
     return frozenset(place for place, _ in outward([start], steps, limit))
 
 
+@lru_cache(maxsize=256)
+def gets_to(goals: frozenset[Place], start: Place, steps: Steps, limit: int, closed: frozenset[Place]) -> bool:
+    """Whether any goal can be reached. Give it only the goals and closed places `within` reach, and it often knows."""
+    best, waiting = {start: 0}, [start]
+    for place in waiting:  # A place that is then reached more cheaply comes round again.
+        cost = best[place]
+        for onward, price in steps[place].items():
+            total = cost + price
+            if total <= limit and onward not in closed and total < best.get(onward, _FAR):
+                if onward in goals:
+                    return True
+                best[onward] = total
+                waiting.append(onward)
+    return start in goals
+
+
 def linked(
     starts: Iterable[Place], onward: Mapping[Place, Iterable[Place]], closed: Container[Place] = ()
 ) -> dict[Place, int]:

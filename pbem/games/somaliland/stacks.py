@@ -62,6 +62,8 @@ def restack_all(g: Game, side: Side) -> None:
 
 def top_of(g: Game, pieces: Sequence[Piece]) -> Piece | None:
     """R44: the owner's choice, or else the eligible unit that has been there longest."""
+    if len(pieces) == 1:
+        return pieces[0] if pieces[0].fights or pieces[0].is_ground else None
     eligible = _may_show(pieces)
     if len(eligible) < 2:
         return eligible[0] if eligible else None

@@ -18,11 +18,11 @@ from pbem.games.somaliland.names import by_rank, find
 from pbem.games.somaliland.state import THIRDS, Piece, Stage
 from pbem.games.somaliland.wording import op
 
-_FINAL = (
+_FINAL = frozenset((
     orders.Done, orders.BuySp, orders.Repair, orders.Activate, orders.Pass, orders.Bombard, orders.Air, orders.Recon,
     orders.Transfer, orders.Attack, orders.Fire, orders.FireAll, orders.NoFire, orders.Hold, orders.Retreat,
     orders.FormCoastal, orders.NoCoastal, orders.NoEvacuation, orders.Embark, orders.EmbarkNone,
-)  # fmt: skip
+))  # fmt: skip
 """These roll a die, open a stack or give up the turn."""
 
 
@@ -34,6 +34,8 @@ class Stakes:
 
     def stops_undo(self, order: Order) -> bool:
         g, side = self._g, self._side
+        if type(order) in _FINAL:
+            return True
         match order:
             case orders.Move(units, path):
                 return self.is_eventful([p for p in find(g, side, units) if movement.can_move(g, p)], path)
@@ -49,7 +51,7 @@ class Stakes:
                 )
             case orders.PlaceUnits(_, place):
                 return g.step.stage is Stage.ADMIN and place in self._by_hidden_forts
-        return isinstance(order, _FINAL)
+        return False
 
     def is_eventful(self, group: Sequence[Piece], path: Sequence[Place]) -> bool:
         """Whether a move may roll a die or show something: at the bypass, by natives or forts, or with scouts."""

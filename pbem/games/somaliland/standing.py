@@ -114,17 +114,21 @@ def instruction(g: Game, side: Side, topic: str, place: Place = "", pieces: Iter
             return own[0] if all(each.words == own[0].words for each in own) else Instruction(topic, (ASK,))
         if words := given.get(f"{topic} at {place}"):
             return Instruction(topic, words, f"at {place}")
+    return _general(given, side, topic)
+
+
+def _general(given: Mapping[str, tuple[str, ...]], side: Side, topic: str) -> Instruction:
     return Instruction(topic, given.get(topic) or (TOPICS[topic].defaults[side],))
 
 
-def in_force(g: Game, side: Side, topic: str) -> list[Instruction]:
+def in_force(given: Mapping[str, tuple[str, ...]], side: Side, topic: str) -> list[Instruction]:
     """The general order, then those tied to a hex or unit."""
     tied = [
         Instruction(topic, words, name.removeprefix(f"{topic} "))
-        for name, words in sorted(g.forces[side].standing.items())
+        for name, words in sorted(given.items())
         if name.startswith(f"{topic} ")
     ]
-    return [instruction(g, side, topic), *tied]
+    return [_general(given, side, topic), *tied]
 
 
 def obeyed(g: Game, side: Side, order: Instruction, outcome: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from enum import IntEnum
 from functools import lru_cache, wraps
+from operator import attrgetter
 from typing import TypeVar
 
 from msgspec import Struct
@@ -74,18 +75,21 @@ class Piece(Struct, array_like=True, eq=False):
 _HQ, _SHIP, _FORT, _BATTALION = Kind.HQ, Kind.SHIP, Kind.FORT, Size.BATTALION
 
 
+Looks = tuple[Counter, int, int, bool, bool, bool]
+looks_of: Callable[[Piece], Looks] = attrgetter("counter", "ch", "bh", "spent", "oos", "face_down")
+"""A piece's counter and markers, as a key for what is remembered about it."""
+
+
+def looking(looks: Looks) -> Piece:
+    """A piece of which nothing else is known."""
+    counter, ch, bh, spent, oos, face_down = looks
+    return Piece(counter, counter.side, ch=ch, bh=bh, spent=spent, oos=oos, face_down=face_down)
+
+
 def by_looks(describe: Callable[[Piece], T]) -> Callable[[Piece], T]:
     """Remembers what a function makes of a piece's counter and markers. It is shown nothing else of the piece."""
-
-    @lru_cache(maxsize=2048)
-    def described(counter: Counter, ch: int, bh: int, spent: bool, oos: bool, face_down: bool) -> T:
-        return describe(Piece(counter, counter.side, ch=ch, bh=bh, spent=spent, oos=oos, face_down=face_down))
-
-    @wraps(describe)
-    def of(piece: Piece) -> T:
-        return described(piece.counter, piece.ch, piece.bh, piece.spent, piece.oos, piece.face_down)
-
-    return of
+    described = lru_cache(maxsize=1024)(lambda looks: describe(looking(looks)))
+    return wraps(describe)(lambda piece: described(looks_of(piece)))
 
 
 class Stack(Struct, array_like=True):

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from pbem.games.somaliland import command, fog, stacks
 from pbem.games.somaliland.board import MP, Place
 from pbem.games.somaliland.components import COASTAL
-from pbem.games.somaliland.counters import BRITISH, ITALIAN, Mode, Side
+from pbem.games.somaliland.counters import BRITISH, ITALIAN, SIDES, Mode, Side
 from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.names import by_rank
 from pbem.games.somaliland.natives import ZEILA
-from pbem.games.somaliland.searches import linked, outward, within
+from pbem.games.somaliland.searches import gets_to, linked, within
 from pbem.games.somaliland.state import Coastal, Piece
 
 REACH = 5
@@ -123,7 +123,7 @@ class Lines:
         key = (sources, own if own in self.blocked else "")
         if key not in self._networks:
             blocked = self.blocked - {own} if own in self.blocked else self.blocked
-            self._networks[key] = frozenset(linked(sources, self._g.board.routes, blocked))
+            self._networks[key] = self._g.board.network(sources, blocked)
         return self._networks[key]
 
     def _traces(self, start: Place, mode: Mode, allowance: int, goals: Collection[Place]) -> bool:
@@ -134,9 +134,8 @@ class Lines:
         unopposed = within(start, steps, limit)
         if unopposed.isdisjoint(goals):
             return False
-        return unopposed.isdisjoint(self.blocked) or any(
-            place in goals for place, _ in outward([start], steps, limit, self.blocked)
-        )
+        blocked = unopposed & self.blocked
+        return not blocked or gets_to(unopposed.intersection(goals), start, steps, limit, blocked)
 
 
 def _has_landed(g: Game, column: str) -> bool:
@@ -174,13 +173,13 @@ def _supplied_boxes(g: Game, side: Side) -> Collection[Place]:
 def check(g: Game, side: Side) -> None:
     """A5, R53: both sides at once. The marks then stand until the next A5."""
     faults = {}
-    for each in Side:
+    for each in SIDES:
         lines = Lines(g, each)
         faults[each] = {piece.id: fault for piece in g.forces[each].land() if (fault := lines.fault(piece))}
-    for each in Side:
+    for each in SIDES:
         force = g.forces[each]
         force.cut_off = faults[each]
-        pieces = by_rank(force.land())
+        pieces = by_rank([piece for piece in force.land() if piece.oos or piece.id in force.cut_off])
         restored = [piece for piece in pieces if piece.oos and piece.id not in force.cut_off]
         for piece in pieces:
             piece.oos = piece.id in force.cut_off
