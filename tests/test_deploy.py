@@ -16,15 +16,15 @@ from wsgiref.simple_server import make_server
 import click
 import pytest
 
-from pbem.cli import main
 from pbem.cli.http_server import GRACE_SECONDS
-from pbem.engine import registry
 from pbem.host import settings
+from pbem.host.service import Host
 from pbem.mail.transport import TIMEOUT_SECONDS
 from pbem.web import create_app, throttle
 from pbem.web.sizes import LARGEST_IMPORT
-from tests import post_office, toy
-from tests.hosting import ANN, started, stored
+from tests import post_office
+from tests.hosting import ANN, stored
+from tests.other_user import install_for
 from tests.replies import letters, reply
 from tests.serving import PATIENCE, ROOT
 
@@ -101,26 +101,37 @@ def test_systemd_finds_nothing_wrong_with_the_units(tmp_path):
     assert done.returncode == 0 and "pbem-" not in done.stderr, done.stderr
 
 
-def test_postfix_with_the_example_pipes_a_reply_that_is_played(open_host, home, monkeypatch):
-    """The pipe's user may not be able to read this Python, so a script stands in and we pass on what it was given."""
-    address = "turns@turns.example.org"
-    host = open_host(mail_from=("", address))
-    game = started(host)
-    turn = letters(host)[-1]
+@pytest.mark.long
+def test_postfix_with_the_example_pipes_a_reply_to_the_real_command(monkeypatch):
+    """Only the example's user and its two paths are changed."""
     example = re.sub(r"(?m)^\w*milter.*", "", text("postfix/main.cf"))
-    pipe = text("postfix/master.cf").replace("user=pbem", "user=nobody").replace(PBEM, "/bin/sh {root}/pbem")
+    pipe = text("postfix/master.cf").replace("user=pbem", "user=nobody")
+    pipe = pipe.replace(PBEM, "{root}/opt/pbem").replace("/var/lib/pbem", "{root}/home")
     base = re.sub(r"(?m)^(virtual_mailbox_[dm]|my[hd]|recipient_|smtpd_reject_).*", "", post_office._MAIN_CF)
     monkeypatch.setattr(post_office, "_MAIN_CF", base + example.replace("{", "{{").replace("}", "}}"))
     monkeypatch.setattr(post_office, "_MASTER_CF", post_office._MASTER_CF + pipe)
     with post_office.post_office() as office:
-        piped = office.root / "boxes/piped"
-        (office.root / "pbem").write_text(f"cat >{piped}.part && mv {piped}.part {piped}\n")
-        with smtplib.SMTP("127.0.0.1", office.ports["smtp"], "player.test", timeout=PATIENCE) as client:
-            refused = client.sendmail(ANN, [turn.reply_to, "x@turns.example.org"], reply(turn, "step").decode())
-        assert list(refused) == ["x@turns.example.org"]
-        office.wait(piped.exists)
-        monkeypatch.setattr(registry, "installed", lambda: toy.MODULES)
-        with piped.open() as stdin:
-            monkeypatch.setattr("sys.stdin", stdin)
-            assert main(["mail", "deliver"]) == 0
-    assert stored(home, game)[-1].body["text"] == "step"
+        home, log = office.root / "home", office.root / "postfix.log"
+        install_for("nobody", office.root / "opt")
+        site = settings.Settings(home, mail_from=("", "turns@turns.example.org"))
+        with Host(site) as host:
+            game = host.create("somaliland", {"italian": ANN, "british": "host"})
+            (invitation,) = letters(host)
+
+        def fate():
+            raw, before = reply(invitation, "join through the pipe").decode(), len(log.read_text())
+            with smtplib.SMTP("127.0.0.1", office.ports["smtp"], "player.test", timeout=PATIENCE) as client:
+                refused = client.sendmail(ANN, [invitation.reply_to, "x@turns.example.org"], raw)
+            assert list(refused) == ["x@turns.example.org"]
+            office.wait(lambda: "status=" in log.read_text()[before:])
+            return re.search("status=(.*)", log.read_text()[before:])[1]
+
+        office.wait(log.exists)
+        assert re.match("deferred .*cannot be taken just now", fate())  # the data folder is still root's
+        for path in (*home.rglob("*"), home):
+            shutil.chown(path, "nobody")
+        assert fate().startswith("sent")
+        with Host(site) as host:
+            (answer,) = letters(host)
+        assert (answer.address, answer.answered.accepted) == (ANN, ("join through the pipe",))
+        assert [event.head.type for event in stored(home, game)] == ["created", "joined"]
