@@ -67,9 +67,10 @@ def _lead(notice: Notice) -> str:
     if view.replaced_by:
         return f"Your game of {title} goes on as a fork, as agreed. Another mail asks you to join it."
     if notice.kind == INVITATION:
-        return f"You are invited to play the {named(notice.seat)} seat in a game of {title}. {notice.news}".rstrip()
+        name = named(notice.seat, view.module)
+        return f"You are invited to play the {name} seat in a game of {title}. {notice.news}".rstrip()
     if view.result:
-        return f"{notice.news} Your game of {title} is over. {result_text(view.result)}".lstrip()
+        return f"{notice.news} Your game of {title} is over. {result_text(view.result, view.module)}".lstrip()
     if notice.kind == REMINDER:
         return f"A reminder: it is still your turn in {title}."
     if notice.news:
@@ -159,14 +160,16 @@ def _asked(notice: Notice) -> Iterator[Part]:
     view = notice.outlook
     if view.result:
         scores = ", ".join(f"{side} {score}" for side, score in view.result.scores.items())
-        yield Words(result_text(view.result) + (f" Scores: {scores}." if scores else ""), "asked")
+        yield Words(result_text(view.result, view.module) + (f" Scores: {scores}." if scores else ""), "asked")
         return
     yield from (Words(due.prompt, "asked") for due in view.due if due.seat == view.seat)
     yield from _deadline(notice)
     own = [due.prompt for due in view.due if due.seat == view.seat]
     for due in view.due:
         if due.seat != view.seat:
-            yield Words(f"Waiting for {named(due.seat)}" + (" too." if due.prompt in own else f". {due.prompt}"))
+            yield Words(
+                f"Waiting for {named(due.seat, view.module)}" + (" too." if due.prompt in own else f". {due.prompt}")
+            )
     if not view.due:
         yield Words("The game is waiting for its dice.")
     yield from (Words(line) for line in pending_lines(view) if line != notice.news)
@@ -174,7 +177,7 @@ def _asked(notice: Notice) -> Iterator[Part]:
         yield Words(
             "Your offer of a draw stands."
             if side == view.side
-            else f'The {named(side)} side offers a draw. To agree, send "accept draw".'
+            else f'The {named(side, view.module)} side offers a draw. To agree, send "accept draw".'
         )
 
 

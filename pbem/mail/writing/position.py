@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from pbem.engine.blocks import Block, Grid, HexMap, Notes, Stack, Tracks
-from pbem.engine.names import named
 from pbem.engine.outlook import Outlook
+from pbem.engine.spelling import spelled
 from pbem.engine.table import ReportLine
 from pbem.mail.writing.parts import Heading, Items, Part, Picture, Table, Words
 from pbem.render.png import map_png
@@ -51,7 +51,7 @@ def _forces(hexmap: HexMap, viewer: str | None) -> Iterator[Part]:
         rows: list[tuple[str, ...]] = []
         for stack in sorted((stack for stack in hexmap.stacks if stack.side == side), key=lambda stack: stack.place):
             rows += [("" if at else names.get(stack.place, stack.place), *row) for at, row in enumerate(_rows(stack))]
-        yield Heading("Your units" if side == viewer else f"{named(side)} units that you can see")
+        yield Heading("Your units" if side == viewer else f"{spelled(side, hexmap.board.names)} units that you can see")
         yield Table(tuple(rows))
     if hexmap.markers:
         markers = sorted(hexmap.markers, key=lambda marker: marker.place)
