@@ -4,8 +4,9 @@ from collections import Counter
 
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, irregulars, orders, politics, settings, snipers, units
-from pbem.games.mogadishu.morale import call_test, owe, owed_for, stir
-from pbem.games.mogadishu.state import SNA, US, Owed, Play, Unit
+from pbem.games.mogadishu.morale import stir
+from pbem.games.mogadishu.prompts import call_test, owe, owe_leader, owed_for
+from pbem.games.mogadishu.state import SNA, US, Play, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_side
 from pbem.games.mogadishu.wording import roster
 from pbem.games.umpire.play import dice_text
@@ -48,7 +49,7 @@ def _fall(p: Play, unit: Unit, count: int, losing: tuple[str, ...] = ()) -> int:
         units.lose_man(unit, weapon)
         units.record(p.state, unit, "casualty")
     if count > fallen and unit.leader != "none":
-        snipers.owe_leader(p, unit)
+        owe_leader(p, unit)
     return fallen
 
 
@@ -221,4 +222,4 @@ def melee_roll(p: Play, order: orders.MeleeRoll) -> None:
     if kills or shock:
         line = f"hit {target.id} kills {kills} shock {shock} melee"
         text = f'Enter the close combat\'s result on {target.id}: "{line} won", or "lost" or "drawn".'
-        owe(p, Owed(0, target.side, "melee", text, target.id, kills, shock))
+        owe(p, target.side, "melee", text, target.id, kills, shock)

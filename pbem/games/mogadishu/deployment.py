@@ -5,7 +5,7 @@ from pbem.games.mogadishu import orders, units
 from pbem.games.mogadishu.command import spend
 from pbem.games.mogadishu.data import Data, Item
 from pbem.games.mogadishu.forces import takes_leaders
-from pbem.games.mogadishu.morale import call_test
+from pbem.games.mogadishu.prompts import call_test
 from pbem.games.mogadishu.state import SNA, US, Play, State, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_lists, expect_side
 from pbem.games.mogadishu.wording import roster

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import orders, settings, units
-from pbem.games.mogadishu.morale import call_test
+from pbem.games.mogadishu.prompts import call_test
 from pbem.games.mogadishu.state import SNA, US, Play, State, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_side
 from pbem.games.umpire.words import counted

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import command, engagement, orders, politics, settings, units
-from pbem.games.mogadishu.morale import call_test
 from pbem.games.mogadishu.orders import UNIT, Edge, UnitId
+from pbem.games.mogadishu.prompts import call_test
 from pbem.games.mogadishu.state import SNA, US, Gunship, Play, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_phase, expect_side
 from pbem.games.umpire.orders import Declaration

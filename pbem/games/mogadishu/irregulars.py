@@ -4,7 +4,7 @@ from typing import cast, get_args
 
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, orders, settings, units
-from pbem.games.mogadishu.morale import call_test
+from pbem.games.mogadishu.prompts import call_test
 from pbem.games.mogadishu.state import SNA, Nerve, Play, Unit
 from pbem.games.mogadishu.timing import expect_activation
 from pbem.games.umpire.play import dice_text

@@ -1,25 +1,8 @@
-"""Force morale, the prompts that wait for an answer, and the militia's motivation (L226-236)."""
-
-from msgspec.structs import replace
+"""Force morale and the militia's motivation (L226-236)."""
 
 from pbem.games.mogadishu import orders
-from pbem.games.mogadishu.state import MOST_MORALE, US, Owed, Play, State
+from pbem.games.mogadishu.state import MOST_MORALE, US, Play
 from pbem.games.mogadishu.units import expect_between
-
-
-def owe(p: Play, owed: Owed) -> None:
-    p.state.prompts += 1
-    p.state.owed.append(replace(owed, number=p.state.prompts))
-    p.tell(f"For {p.rules.name(owed.side)}: {owed.text}")
-
-
-def owed_for(state: State, unit: str, *kinds: str) -> Owed | None:
-    return next((owed for owed in state.owed if owed.unit == unit and owed.kind in kinds), None)
-
-
-def call_test(p: Play, side: str, event: str, cause: str) -> None:
-    """The force morale table is in the players' own book, so we name the line of it and wait."""
-    owe(p, Owed(0, side, "morale", f'Test force morale for "{event}" ({cause}).'))
 
 
 def morale(p: Play, order: orders.Morale) -> None:

@@ -2,7 +2,7 @@
 
 from pbem.games.mogadishu import orders, settings, units
 from pbem.games.mogadishu.data import Data
-from pbem.games.mogadishu.morale import call_test
+from pbem.games.mogadishu.prompts import call_test
 from pbem.games.mogadishu.state import SNA, US, Play, Score, State, Unit
 from pbem.games.mogadishu.timing import expect_battle
 

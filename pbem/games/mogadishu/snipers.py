@@ -7,7 +7,7 @@ from pbem.engine.blocks import Block, Notes
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, orders, units
 from pbem.games.mogadishu.data import Quality
-from pbem.games.mogadishu.morale import owe, owed_for
+from pbem.games.mogadishu.prompts import owe, owe_leader, owed_for
 from pbem.games.mogadishu.state import SNA, US, Owed, Play, State, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_side
 from pbem.games.mogadishu.wording import roster
@@ -38,7 +38,7 @@ def snipe(p: Play, order: orders.Snipe) -> None:
     sniper.shots[target.id] = earlier + 1
     if p.consult("sniper-heli" if flying else "sniper", f"{sniper.id} at {target.id}") == "hit":
         text = f'A sniper hit {target.id}. Roll for effect as if in the open, and enter it with "hit {target.id}".'
-        owe(p, Owed(0, SNA, "sniped", text, target.id))
+        owe(p, SNA, "sniped", text, target.id)
     if order.overwatch and not sniper.spotted:
         quality = _GRADES.index(target.quality) - _GRADES.index(sniper.quality)
         modifiers = [("quality", quality), ("earlier shots", earlier)]
@@ -65,12 +65,7 @@ def picks(state: State, unit: Unit) -> list[str]:
 def owe_specialist(p: Play, unit: Unit) -> None:
     if picks(p.state, unit):
         text = f'The sniper\'s kill may be a leader or a special weapon: send "specialist {unit.id}".'
-        owe(p, Owed(0, US, "specialist", text, unit.id))
-
-
-def owe_leader(p: Play, leader: Unit) -> None:
-    text = f'The leader {leader.id} is hit. Roll for him, and send "leaderhit {leader.id} killed" or "wounded".'
-    owe(p, Owed(0, leader.side, "leader", text, leader.id))
+        owe(p, US, "specialist", text, unit.id)
 
 
 def specialist(p: Play, order: orders.Specialist) -> None:
@@ -87,7 +82,7 @@ def specialist(p: Play, order: orders.Specialist) -> None:
     if owed.kind == "specialist" and p.consult("specialist", unit.id) != "picked":
         return
     if not pick:
-        owe(p, Owed(0, US, "pick", f"Pick whom the sniper hit in {unit.id}: {', '.join(choices)}.", unit.id))
+        owe(p, US, "pick", f"Pick whom the sniper hit in {unit.id}: {', '.join(choices)}.", unit.id)
         return
     units.restore_man(unit)
     if leader := units.named(p.state, pick):

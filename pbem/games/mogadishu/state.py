@@ -17,6 +17,7 @@ MOST_PIPS = 99
 Place = Literal["reserve", "table", "melted", "retired", "removed"]
 Nerve = Literal["broken", "pinned", "steady"]
 Posture = Literal["unarmed", "armed", "fired"]
+OwedKind = Literal["morale", "sniped", "melee", "specialist", "pick", "leader"]
 
 
 class Unit(msgspec.Struct, omit_defaults=True):
@@ -93,7 +94,7 @@ class Owed(msgspec.Struct):
 
     number: int
     side: str
-    kind: Literal["morale", "sniped", "melee", "specialist", "pick", "leader"]
+    kind: OwedKind
     text: str
     unit: str = ""
     kills: int = 0
