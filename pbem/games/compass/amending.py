@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import get_args
 
-from pbem.games.compass.state import SWITCHES, Dump, Game, Outcome, State, Vehicle
+from pbem.games.compass.state import SWITCHES, Battle, Dump, Game, Outcome, State, Vehicle
 from pbem.games.compass.vehicles import STATUSES
 from pbem.games.umpire.settings import YES_OR_NO, Amendable, choice, number
 
@@ -14,7 +14,7 @@ def amendables(state: State) -> Iterator[Amendable]:
     if battle and game:
         yield Amendable("turn", "The turn", number(1, 999), partial(setattr, battle, "turn"))
         for switch, label in SWITCHES.items():
-            yield Amendable(switch, f"{label} in this battle", YES_OR_NO, partial(_switch, game, switch))
+            yield Amendable(switch, f"{label} in this battle", YES_OR_NO, partial(_switch, game, battle, switch))
         for name, vehicle in battle.vehicles.items():
             yield Amendable(f"{name}-status", f"{name}: status", choice(*STATUSES), partial(_status, vehicle))
         for name, unit in battle.units.items():
@@ -30,8 +30,13 @@ def amendables(state: State) -> Iterator[Amendable]:
         yield Amendable(f"game{at}", f"Result of {played.title}", outcomes, partial(setattr, played, "outcome"))
 
 
-def _switch(game: Game, switch: str, on: bool) -> None:
+def _switch(game: Game, battle: Battle, switch: str, on: bool) -> None:
+    """Storms and dumps go with their rule, since no order could reach them."""
     game.switches = [each for each in SWITCHES if (on if each == switch else each in game.switches)]
+    if "storm" not in game.switches:
+        battle.storms = {}
+    if "dumps" not in game.switches:
+        battle.dumps = {}
 
 
 def _status(vehicle: Vehicle, status: str) -> None:

@@ -229,3 +229,15 @@ def test_amendments_put_mistaps_right():
 def test_the_players_may_lay_the_clock_face_as_they_like():
     assert "12 is north (ours)" in battle("storm").page(None)
     assert "12 is the sea (set by the players)" in battle("storm", "twelve the sea").page(None)
+
+
+def test_storms_and_dumps_leave_the_table_with_their_rule():
+    club = Club(MODULE)
+    club.agree("british", "battle storm dumps going")
+    club.play("british", "turn 1\nadd vehicle v\nadd storm s\nunder s v\nadd dump d")
+    club.play("british", "hit d mortar", dice=[1, 1, 2, 1])
+    club.agree("british", "amend storm no")
+    assert "it moves" in club.play("british", "going v", dice=[1, 2])
+    assert "Smoke" in club.page("british")
+    club.agree("british", "amend dumps no")
+    assert club.play("british", "turn 2").endswith("Turn 2")
