@@ -76,14 +76,22 @@ class Probe:
         self._absences()
 
     def _absences(self) -> None:
-        """Any player may run out of time, or hand his seat on. A fork hands on every seat."""
+        """Any player may run out of time, resign, or hand his seat on. A fork hands on every seat."""
         for prompt in self.match.due:
             if prompt.timeout and (refused := self._send(self._copy(), prompt.seat, prompt.timeout, 0).refused):
                 self._fail(f'the clock would play "{prompt.timeout}" for {prompt.seat}, in vain: {refused.reason}')
+        if self.match.rules.plays_on:
+            self._resignation(self.chance.choice(list(self.match.rules.seats)))
         try:
             self._copy().fork()
         except RulesBug as bug:
             raise Nonconforming(f"The rules failed on a substitute: {bug.__cause__!r}") from bug
+
+    def _resignation(self, seat: str) -> None:
+        after, sides = self._copy(), self.match.rules.seats
+        if not self._send(after, seat, "resign confirm", 0).refused and not after.ended:
+            if not after.due or any(sides[prompt.seat] == sides[seat] for prompt in after.due):
+                self._fail(f"once {seat} has resigned, the game waits for {'its side' if after.due else 'nobody'}")
 
     def _lines(self, seat: str) -> Iterator[tuple[str, bool]]:
         """Each with whether it must be accepted."""

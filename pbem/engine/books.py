@@ -39,6 +39,8 @@ class Books(msgspec.Struct):
     forks: int = 0
     opened: list[OrderRef] = []
     draw_offers: list[str] = []
+    dropped_out: list[str] = []
+    """The sides that have resigned from a game that goes on."""
     fork_offer: ForkOffer | None = None
     fork_points: list[int] = []
     """The seqs after which the game was in play and owed no die."""

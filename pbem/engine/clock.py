@@ -83,6 +83,7 @@ class Timekeeper:
     sides: Mapping[str, str]
     due: Collection[str]
     named: Callable[[str], str]
+    dropped_out: Collection[str]
 
     def on_order(self, seat: str, order: Order) -> Ruling:
         match order:
@@ -131,7 +132,7 @@ class Timekeeper:
         if side in timing.pause_offers:
             raise Illegal('You have asked for a pause already. To withdraw that, send "resume".')
         offers = (*timing.pause_offers, side)
-        if not set(self.sides.values()) - {UMPIRE} <= set(offers):
+        if not set(self.sides.values()) - {UMPIRE, *self.dropped_out} <= set(offers):
             return Ruling(replace(timing, pause_offers=offers), f"The {self.named(side)} side asks for a pause.")
         timers = {seat: replace(timer, overdue=False) for seat, timer in timing.timers.items()}
         return Ruling(
@@ -220,5 +221,5 @@ def clock_view(keeper: Timekeeper, seat: str | None, times: Mapping[str, Times])
         timer, told = timing.of(each), times.get(each, Times())
         left = clock.holiday_days - timer.holiday_taken
         seats[each] = SeatClock(told.deadline, timer.overdue, told.holiday_until, left)
-    orders = keeper.open_orders(seat) if seat else ()
+    orders = keeper.open_orders(seat) if seat and keeper.sides[seat] not in keeper.dropped_out else ()
     return ClockView(clock.hours, clock.timeout, timing.paused, timing.pause_offers, seats, orders)

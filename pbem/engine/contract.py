@@ -117,6 +117,8 @@ class Rules(ABC, Generic[_S]):
     """Each seat's side. Once the rules are built, the engine drops the optional seats that nobody took."""
     strict_turns: bool = True
     """Whether the rest of a message is dropped once its sender is no longer due."""
+    plays_on: bool = False
+    """Whether a side that resigns only drops out, for as long as two others are left. It needs `drop_out`."""
     names: Mapping[str, str] = {}
     """The module's own, which the engine puts here once the rules are built."""
 
@@ -159,6 +161,10 @@ class Rules(ABC, Generic[_S]):
     def substitute(self, state: _S, seat: str) -> None:
         """A new player has the seat: forget the standing and queued orders that the old one left."""
         return
+
+    def drop_out(self, state: _S, seat: str, table: Table) -> None:
+        """The seat's side has resigned, and the others play on. It gives no more orders, so must never be due."""
+        raise NotImplementedError
 
     def answer(self, view: View, question: Question) -> Sequence[Block]:
         """Answers one of the grammar's questions from the asker's view alone."""

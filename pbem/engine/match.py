@@ -141,13 +141,14 @@ class Match:
         self._expect_play(seat)
         if isinstance(order, _NEVER_LOGGED_AS_ORDERS):
             raise Malformed(f'"{write(order)}" is not an order that a log holds.')
+        conceding.expect_in_play(self.books, side := self.rules.seats[seat], order)
         entry = Ordered(seat, self.rules.audience(seat, order), write(order), via)
         if isinstance(order, platform.ClockOrder):
             return self._logged([entry, *self._rule(self.timekeeper().on_order(seat, order))])
         if isinstance(order, platform.ForkOrder):
             return self._logged([entry, *self._consent(seat, order)])
-        if isinstance(order, conceding.ORDERS):
-            ending = conceding.on_order(self.books, self.rules, self.rules.seats[seat], order)
+        if conceding.may_end(self.books, self.rules, side, order):
+            ending = conceding.on_order(self.books, self.rules, side, order)
             return self._logged([entry, self._end(*ending)] if ending else [entry])
         played = Played(self.books.seq + 1, seat, entry.text, entry.audience, self.is_due(seat))
         if not played.in_turn and self.books.seats[seat].while_waiting >= MOST_WHILE_WAITING:
@@ -158,7 +159,9 @@ class Match:
         if self.clock is None:
             raise Illegal("This game has no clock, so nobody can run out of time.")
         timed = [prompt.seat for prompt in self.due if prompt.timed]
-        return Timekeeper(self.clock, self.books.timing, self.rules.seats, timed, self.rules.named)
+        return Timekeeper(
+            self.clock, self.books.timing, self.rules.seats, timed, self.rules.named, self.books.dropped_out
+        )
 
     def keep_time(self, seat: str, text: str, dice: Dice) -> list[Entry]:
         """Plays an order of the clock's: one of its own, or the seat's `timeout_order`. The host vouches for when."""
@@ -238,6 +241,7 @@ class Match:
         told = Told(0, ALL, "This game is a fork. It has fresh dice, and starts with no standing orders.")
         at_stop = msgspec.msgpack.encode(self.state)
         self.books = Books(due=due, at_stop=at_stop, forks=old.forks + 1, opened=old.opened, report=[told])
+        self.books.dropped_out = old.dropped_out
 
     def _expect_play(self, seat: str) -> None:
         status = self.status
@@ -294,7 +298,7 @@ class Match:
     def _rule(self, ruling: Ruling) -> list[Entry]:
         self.books.timing = ruling.timing
         self._announce(ruling.told)
-        return [self._end("clock", conceding.winner_over(self.rules.seats, ruling.loser))] if ruling.loser else []
+        return [self._end("clock", conceding.winner_over(self.books, self.rules, ruling.loser))] if ruling.loser else []
 
     def _logged(self, entries: list[Entry]) -> list[Entry]:
         self.books.seq += len(entries)
@@ -310,6 +314,8 @@ class Match:
         try:
             if order is None:
                 self.state = self.rules.start(table)
+            elif isinstance(order, platform.Resign):
+                conceding.drop_out(books, self.rules, self.state, played.seat, table)
             else:
                 self.rules.apply(self.state, played.seat, order, table)
             due = tuple(self.rules.due(self.state))

@@ -148,6 +148,16 @@ def test_a_verb_may_begin_as_one_of_the_platforms_does():
     assert check(replace(RACE, build=Sails), every=1)["undock"]
 
 
+class WaitsForTheResigned(tabletop.TabletopRules):
+    def drop_out(self, state, seat, table):
+        pass
+
+
+def test_a_game_that_waits_for_a_side_that_has_resigned_is_caught():
+    with pytest.raises(Nonconforming, match="has resigned, the game waits for its side"):
+        check(replace(tabletop.MODULE, build=WaitsForTheResigned), options={"sides": "a b c"}, every=1)
+
+
 def test_a_sound_game_passes():
     assert check(replace(RACE, build=Sound), every=1, disguise=disguise)["dash"]
 

@@ -17,7 +17,8 @@ _Named = Callable[[str], str]
 
 
 def blocks(state: State, side: str | None, named: _Named) -> Iterator[Block]:
-    yield Tracks("Standing", (Track("Turn", state.turn), Track("To move", named(state.mover))))
+    resigned = [Track("Resigned", ", ".join(map(named, state.desk.dropped_out)))] * bool(state.desk.dropped_out)
+    yield Tracks("Standing", (Track("Turn", state.turn), Track("To move", named(state.mover)), *resigned))
     if state.note:
         yield Notes("With the turn", (state.note,))
     if state.revealed:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block
-from pbem.engine.contract import Json, Offer
+from pbem.engine.contract import Json, Offer, Table
 from pbem.games.tabletop import decks, orders, page, sides, turns
 from pbem.games.tabletop.state import Play, State
 from pbem.games.umpire.asking import Ask
@@ -17,6 +17,7 @@ class TabletopRules(UmpireRules[State, NoData]):
     state_type = State
     data_type = NoData
     has_setup = False
+    plays_on = True
     handlers = {
         orders.PassTo: turns.pass_to,
         orders.Pass: turns.pass_on,
@@ -50,11 +51,16 @@ class TabletopRules(UmpireRules[State, NoData]):
     def resolve(self, p: Play, drafts: Mapping[str, Sequence[Sealed]]) -> None:
         turns.reveal(p, drafts)
 
+    def drop_out(self, state: State, seat: str, table: Table) -> None:
+        super().drop_out(state, seat, table)
+        if state.mover == self.seats[seat] and not state.desk.over:
+            turns.skip(Play(self, state, seat, table))
+
     def examples(self, state: State, seat: str) -> Iterable[Offer]:
         return page.examples(state, self.seats[seat])
 
     def forms(self, state: State, seat: str) -> Iterable[Blank]:
-        return page.forms(state, self.seats[seat], self.sides, self.named)
+        return page.forms(state, self.seats[seat], self.in_play(state), self.named)
 
     def blocks(self, state: State, side: str | None) -> Iterable[Block]:
         return page.blocks(state, side, self.named)

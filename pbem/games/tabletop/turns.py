@@ -15,22 +15,36 @@ def begin(p: Play) -> None:
 
 
 def pass_on(p: Play, order: orders.Pass) -> None:
-    sides = p.rules.sides
-    pass_to(p, orders.PassTo(sides[(sides.index(p.side) + 1) % len(sides)], order.note))
+    pass_to(p, orders.PassTo(_next_side(p), order.note))
 
 
 def pass_to(p: Play, order: orders.PassTo) -> None:
-    state, others = p.state, [side for side in p.rules.sides if side != p.side]
+    state, others = p.state, [side for side in p.rules.in_play(p.state) if side != p.side]
     if p.side != state.mover:
         raise OutOfTurn(f"The turn is with {p.rules.name(state.mover)}.")
     if state.topic:
         raise OutOfTurn('Every side is sealing a choice. Send "seal", and pass once they are shown.')
     if order.side not in others:
         raise Illegal(f'The turn can pass to {listed(others, "or")}, not to "{order.side[:40]}".')
-    if order.note:
-        p.tell(f"{p.name}: {order.note}")
-    state.mover, state.turn, state.note = order.side, state.turn + 1, order.note and f"{p.name}: {order.note}"
-    p.heading(f"Turn {state.turn}: {p.rules.name(order.side)}")
+    if note := order.note and f"{p.name}: {order.note}":
+        p.tell(note)
+    _hand_to(p, order.side, note)
+
+
+def skip(p: Play) -> None:
+    """The side to move has dropped out."""
+    _hand_to(p, _next_side(p), "")
+
+
+def _next_side(p: Play) -> str:
+    sides, at = p.rules.sides, p.rules.sides.index(p.side)
+    return next(side for side in (*sides[at + 1 :], *sides[:at]) if side not in p.desk.dropped_out)
+
+
+def _hand_to(p: Play, side: str, note: str) -> None:
+    state = p.state
+    state.mover, state.turn, state.note = side, state.turn + 1, note
+    p.heading(f"Turn {state.turn}: {p.rules.name(side)}")
 
 
 def record(p: Play, order: orders.Record) -> None:

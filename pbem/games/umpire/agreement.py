@@ -52,7 +52,7 @@ def amend(p: Play[Any, Any], order: Amend) -> None:
 
 
 def end(p: Play[Any, Any], order: End) -> None:
-    sides = p.rules.sides
+    sides = p.rules.in_play(p.state)
     if order.result not in ("", "draw", *sides):
         raise Malformed(f'The result is {listed((*sides, "draw"), "or")}, not "{order.result[:40]}".')
     winner = order.result or p.rules.leader(p.state)

@@ -1,6 +1,6 @@
 """Who is due, and for what."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pbem.engine.contract import UMPIRE, Prompt
@@ -42,30 +42,28 @@ def prompts(rules: "UmpireRules[Any, Any]", state: Papers) -> Iterator[Prompt]:
 
 
 def _asks(rules: "UmpireRules[Any, Any]", state: Papers) -> Iterator[Ask]:
-    desk = state.desk
+    desk, sides = state.desk, rules.in_play(state)
     if not desk.begun:
         # The count outdates a page or a mail that shows older settings, so nobody accepts what he has not seen.
         since = f", which have had {counted(desk.changes, 'change')}" if desk.changes else ""
         text = f'Read the settings{since}. Change any with "set", then send "accept".'
-        yield from (
-            Ask(side, "set-up", text, "Reading the settings.") for side in rules.sides if side not in desk.accepted
-        )
+        yield from (Ask(side, "set-up", text, "Reading the settings.") for side in sides if side not in desk.accepted)
         return
     for item in desk.items:
-        yield from _about(rules, item, silence=rules.settings(state)[SILENCE])
+        yield from _about(sides, item, silence=rules.settings(state)[SILENCE])
     if planning := rules.planning(state):
         text = f'{planning}: write your orders, then send "seal".'
-        for side in rules.sides:
+        for side in sides:
             if side not in desk.sealed:
                 for seat in rules.planners(side):
                     yield Ask(seat, planning, text, "Writing sealed orders.", "seal default")
     yield from rules.asks(state)
 
 
-def _about(rules: "UmpireRules[Any, Any]", item: Item, *, silence: bool) -> Iterator[Ask]:
+def _about(sides: Sequence[str], item: Item, *, silence: bool) -> Iterator[Ask]:
     number, what = item.number, f'Number {item.number}, "{fact_text(item)}",'
     if not item.objections:
-        for side in awaited(rules.sides, item):
+        for side in awaited(sides, item):
             timeout = f"confirm {number}" if silence else None
             yield Ask(side, f"report {number}", f"{what} waits: confirm or dispute it.", "Answering a report.", timeout)
         return

@@ -53,6 +53,8 @@ class Desk(msgspec.Struct):
     secrets: dict[str, list[Secret]] = {}
     rolls: list[str] = []
     """The latest open ones, in words."""
+    dropped_out: list[str] = []
+    """The sides that have resigned from a game that goes on."""
     over: bool = False
     winner: str | None = None
 

@@ -80,7 +80,7 @@ def blanks(rules: "UmpireRules[Any, Any]", state: Papers, seat: str) -> Iterator
     fields = {figure.key: figure.label for figure in rules.amendables(state)}
     fields |= {key: label for key, label in labels.items() if key not in frozen}
     yield Blank(orders.Amend, "Amend a figure", _AGREEING, choices={"field": fields}, labels={"field": "Which"})
-    results = {each: f"A win for {rules.name(each)}" for each in rules.sides} | {"draw": "A draw"}
+    results = {each: f"A win for {rules.name(each)}" for each in rules.in_play(state)} | {"draw": "A draw"}
     yield Blank(orders.End, "End the game", _AGREEING, choices={"result": results})
 
 

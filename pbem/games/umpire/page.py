@@ -35,6 +35,12 @@ def blocks(rules: "UmpireRules[Any, Any]", state: Papers, side: str | None) -> I
         yield Cards("Dice tables", tuple(_table(settings, key) for key in settings.tables), reference=desk.begun)
 
 
+def without_buttons(block: Block) -> Block:
+    if not isinstance(block, Cards):
+        return block
+    return replace(block, cards=tuple(replace(card, actions=()) for card in block.cards))
+
+
 def answers(sides: tuple[str, ...], item: Item, side: str | None) -> Iterator[Action]:
     number = item.number
     if side == UMPIRE:
@@ -66,7 +72,7 @@ def _item(rules: "UmpireRules[Any, Any]", item: Item, side: str | None) -> Card:
 
 def _drafts(rules: "UmpireRules[Any, Any]", state: Papers, viewer: str | None) -> Iterator[Block]:
     desk, cards = state.desk, []
-    for side in sorted(rules.sides, key=lambda side: side != viewer):
+    for side in sorted(rules.in_play(state), key=lambda side: side != viewer):
         sealed, lines = side in desk.sealed, desk.drafts.get(side, []) if viewer in (side, UMPIRE) else []
         actions = [Action("unseal", "Unseal")] if sealed else [Action("seal", "Seal")]
         if lines and not sealed:

@@ -1,5 +1,6 @@
 """Report and confirm, declarations, and the ways out of a dispute."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pbem.engine.contract import UMPIRE
@@ -55,10 +56,9 @@ def confirm(p: Play[Any, Any], order: Confirm) -> None:
     if p.side in item.agreed:
         raise Illegal(f"Your side has confirmed number {item.number} already.")
     item.agreed.append(p.side)
-    item.objections.pop(p.side, None)
-    item.dicing = [side for side in item.dicing if side != p.side and item.objections]
+    _drop_objection(item, p.side)
     p.tell(f"Number {item.number} is confirmed by {p.name}.")
-    if not awaited(p.rules.sides, item):
+    if not awaited(p.rules.in_play(p.state), item):
         _stands(p, item)
 
 
@@ -107,7 +107,7 @@ def dice_off(p: Play[Any, Any], order: DiceOff) -> None:
         return
     # The die speaks only for those who threw it. A side that has not answered yet still must.
     item.agreed, item.objections, item.dicing = [*item.agreed, *item.objections], {}, []
-    if not awaited(p.rules.sides, item):
+    if not awaited(p.rules.in_play(p.state), item):
         _stands(p, item)
 
 
@@ -127,7 +127,7 @@ def rule(p: Play[Any, Any], order: Rule) -> None:
     _enact(p.acting_as(item.seat), fact, settles=False)
 
 
-def awaited(sides: tuple[str, ...], item: Item) -> list[str]:
+def awaited(sides: Sequence[str], item: Item) -> list[str]:
     """The sides whose agreement it lacks. A declaration needs only that of those who objected."""
     if not item.subject:
         return list(item.objections)
@@ -141,6 +141,20 @@ def lapse(p: Play[Any, Any]) -> None:
             p.rules.rehearse(p.state, item.seat, p.rules.grammar.parse(item.line))
         except Refusal:
             overtaken(p, item)
+
+
+def go_on_without(p: Play[Any, Any]) -> None:
+    """The acting side has dropped out. Its reports lapse, and those that lacked only its agreement stand."""
+    for item in list(p.desk.items):
+        if item.side == p.side:
+            overtaken(p, item)
+        _drop_objection(item, p.side)
+    sides = p.rules.in_play(p.state)
+    lapse(p)
+    while agreed := next((item for item in p.desk.items if not awaited(sides, item)), None):
+        p.tell(f"Number {agreed.number} lacks nobody's agreement now, and stands.")
+        _stands(p, agreed)
+        lapse(p)
 
 
 def overtaken(p: Play[Any, Any], item: Item) -> None:
@@ -168,6 +182,13 @@ def _theirs(p: Play[Any, Any], item: Item) -> Item:
     if item.side == p.side:
         raise Illegal(f"Number {item.number} is your own side's. It is for the other side to answer.")
     return item
+
+
+def _drop_objection(item: Item, side: str) -> None:
+    item.objections.pop(side, None)
+    item.dicing = [each for each in item.dicing if each != side and item.objections]
+    if all(each in item.dicing for each in (item.side, *item.objections)):
+        item.dicing = []  # they ask afresh, since the last to ask sets off the die
 
 
 def _stands(p: Play[Any, Any], item: Item) -> None:

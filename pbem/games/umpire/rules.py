@@ -154,6 +154,9 @@ class UmpireRules(Rules[S], Generic[S, D]):
     def sides(self) -> tuple[str, ...]:
         return tuple(side for side in dict.fromkeys(self.seats.values()) if side != UMPIRE)
 
+    def in_play(self, state: S) -> list[str]:
+        return [side for side in self.sides if side not in state.desk.dropped_out]
+
     def enemy(self, side: str) -> str:
         return next(other for other in self.sides if other != side)
 
@@ -194,7 +197,8 @@ class UmpireRules(Rules[S], Generic[S, D]):
         return tuple(legal.values())
 
     def blanks(self, state: S, seat: str) -> Sequence[Blank]:
-        return () if state.desk.over else tuple(offers.blanks(self, state, seat))
+        desk = state.desk
+        return () if desk.over or self.seats[seat] in desk.dropped_out else tuple(offers.blanks(self, state, seat))
 
     def expand(self, state: S, seat: str, order: Order) -> Sequence[Order]:
         if isinstance(order, ActFor):
@@ -223,11 +227,21 @@ class UmpireRules(Rules[S], Generic[S, D]):
     def substitute(self, state: S, seat: str) -> None:
         side = self.seats[seat]
         if side != UMPIRE and seat in self.planners(side):
-            state.desk.drafts.pop(side, None)
-            state.desk.sealed = [each for each in state.desk.sealed if each != side]
+            sealing.forget(state.desk, side)
+
+    def drop_out(self, state: S, seat: str, table: Table) -> None:
+        p = Play(self, state, seat, table)
+        p.desk.dropped_out.append(p.side)
+        sealing.forget(p.desk, p.side)
+        reports.go_on_without(p)
+        sealing.open_if_all_sealed(p)
 
     def view(self, state: S, side: str | None) -> View:
-        return View(tuple(page.blocks(self, state, side)), self.facts(state, side))
+        blocks = page.blocks(self, state, side)
+        return View(
+            tuple(map(page.without_buttons, blocks) if side in state.desk.dropped_out else blocks),
+            self.facts(state, side),
+        )
 
     def answer(self, view: View, question: Question) -> Sequence[Block]:
         return self.questions[type(question)](view.facts, question)
@@ -264,6 +278,8 @@ class UmpireRules(Rules[S], Generic[S, D]):
             raise Illegal("Only an umpire acts for another seat.")
         if order.seat not in players:
             raise Illegal(f'No player has the seat "{order.seat}". The seats are: {", ".join(players)}.')
+        if self.seats[order.seat] in p.desk.dropped_out:
+            raise Illegal(f"The side of {order.seat} has resigned.")
         if type(order.order) not in (*self._handlers, *self.sealed_orders):
             raise Illegal("The umpire can give only the game's own orders for a player.")
         p.tell(f"The umpire acts for {order.seat}.", self.audience(p.seat, order))

@@ -4,7 +4,7 @@ from typing import Any
 
 from pbem.engine.errors import Illegal, OutOfTurn, Refusal
 from pbem.engine.forms import write
-from pbem.games.umpire.desk import DraftLine
+from pbem.games.umpire.desk import Desk, DraftLine
 from pbem.games.umpire.orders import Clear, Drop, Seal, Sealed, Unseal
 from pbem.games.umpire.play import Play
 
@@ -44,9 +44,14 @@ def seal(p: Play[Any, Any], order: Seal) -> None:
     _keep(p, lines, whole=True)
     desk.sealed.append(p.side)
     p.tell(f"Sealed by {p.name}.")
-    if len(desk.sealed) < len(rules.sides):
+    open_if_all_sealed(p)
+
+
+def open_if_all_sealed(p: Play[Any, Any]) -> None:
+    desk, rules, sides = p.desk, p.rules, p.rules.in_play(p.state)
+    if len(desk.sealed) < len(sides):
         return
-    drafts = {side: rules.draft(p.state, side) for side in rules.sides}
+    drafts = {side: rules.draft(p.state, side) for side in sides}
     desk.sealed = []
     try:
         # As the first seat, so that nothing can turn on who sealed last.
@@ -62,6 +67,11 @@ def unseal(p: Play[Any, Any], order: Unseal) -> None:
         raise Illegal("Your side has not sealed.")
     p.desk.sealed.remove(p.side)
     p.tell(f"Unsealed by {p.name}.")
+
+
+def forget(desk: Desk, side: str) -> None:
+    desk.drafts.pop(side, None)
+    desk.sealed = [each for each in desk.sealed if each != side]
 
 
 def _expect_planner(p: Play[Any, Any]) -> None:

@@ -188,3 +188,14 @@ def test_a_side_of_two_words_is_written_alike_by_the_game_and_the_platform():
     page = club.page("axis")
     for words in ("Turn 2: Free French", "To move Free French", "Free French holds", "The Free French side offers"):
         assert words in page
+
+
+def test_a_dice_off_can_still_be_had_when_a_third_side_gives_way():
+    club = Club(MODULE, options={"sides": "a b c"})
+    club.play("a", "report that Kiev has fallen")
+    club.play("c", "dispute 1 no")
+    club.play("b", "dispute 1 no\ndiceoff 1")
+    club.play("a", "diceoff 1")
+    club.play("c", "confirm 1")
+    club.play("a", "diceoff 1")
+    assert "On the record" in club.play("b", "diceoff 1", dice=[1])

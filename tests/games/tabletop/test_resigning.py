@@ -1,0 +1,109 @@
+"""With three or more sides, the others play on."""
+
+import random
+
+import pytest
+
+from pbem.audit.verify import verify
+from pbem.engine.clock import Clock
+from pbem.engine.match import Match
+from pbem.games.tabletop import MODULE
+from tests.games.umpire.club import Club
+from tests.hosting import ANN, BOB, play
+
+RESIGN = "resign confirm"
+
+
+@pytest.fixture
+def club():
+    return Club(MODULE, options={"sides": "a b c"}, seats=["b-2", "umpire"])
+
+
+def test_the_turn_skips_a_side_that_has_resigned_and_the_last_one_left_wins(club):
+    club.play("a", "deck cup Fire\npass")
+    assert "B side resigns, and the others play on.\nTurn 3: C" in club.play("b", RESIGN)
+    club.play("c", "pass")
+    club.refuse("a", "pass to b", "can pass to c,")
+    club.refuse("a", "report end b", "a, c or draw")
+    club.play("a", "pass")
+    assert club.due == ["c"] and "Resigned B" in club.page(None)
+    for line in ("draw from cup", "offer draw", RESIGN):
+        club.refuse("b-2", line, "Your side has resigned")
+    club.refuse("b", "undo", "nothing to undo")
+    club.refuse("umpire", RESIGN, "neither resigns")
+    club.refuse("umpire", "proxy b draw from cup", "has resigned")
+    assert not club.block("b", "Decks").cards[0].actions and not club.rules.blanks(club.state, "b")
+    club.play("a", RESIGN)
+    assert (club.match.ended.reason, club.match.ended.winner) == ("resignation", "c")
+
+
+def test_reports_wait_for_it_no_longer(club):
+    club.play("a", "report that Kiev has fallen\nreport end b")
+    club.play("c", "confirm 1\nconfirm 2")
+    club.play("b", "dispute 1 it has not\nreport amend silence yes")
+    told = club.play("b", RESIGN)
+    assert "On the record: Kiev has fallen" in told and told.count("lapses") == 2
+    assert club.due == ["a"] and not club.state.desk.items
+
+
+def test_an_end_that_only_it_held_up_stands(club):
+    club.play("c", "report end c")
+    club.play("b", "confirm 1")
+    club.play("a", RESIGN)
+    assert (club.match.ended.reason, club.match.ended.winner) == ("rules", "c")
+
+
+def test_a_reveal_goes_ahead_without_its_choice(club):
+    club.play("a", "simultaneous cards\nchoose Left\nseal")
+    club.play("b", "choose Centre")
+    club.play("c", "choose Right\nseal")
+    assert "A: Left\nC: Right" in club.play("b", RESIGN) and "Centre" not in club.page("a")
+
+
+def test_those_left_agree_a_draw_afresh(club):
+    club.play("b", "offer draw")
+    club.play("b", RESIGN)
+    club.play("a", "offer draw")
+    assert not club.match.ended
+    club.play("c", "accept draw")
+    assert club.match.ended.reason == "agreement"
+
+
+def test_it_stays_out_of_a_fork_to_which_it_must_agree(club):
+    club.play("b", RESIGN)
+    club.play("a", f"offer fork {club.match.seq}")
+    fork = Match.restore(club.rules, club.match.snapshot())
+    club.play("b", f"accept fork {club.match.books.fork_offer.seq}")
+    club.match = fork
+    fork.fork()
+    for seat in club.rules.seats:
+        club.play(seat, "join again")
+    club.refuse("b", "note hello", "Your side has resigned")
+
+
+def test_on_a_host_those_left_pause_the_clock_and_the_log_verifies(open_host):
+    host, seats = open_host({MODULE.id: MODULE}), {"a": ANN, "b": BOB, "c": "cy@example.org"}
+    game = host.create(MODULE.id, seats, clock=Clock(24))
+    for seat in seats:
+        play(host, game, seat, f"join phrase of {seat}")
+    for seat, line in (("a", RESIGN), ("b", "pause"), ("c", "pause")):
+        play(host, game, seat, line)
+    clock = host.outlook(game, "a").clock
+    assert clock.paused and clock.orders == ()
+    play(host, game, "c", RESIGN)
+    verdict = verify(host.export(game, None), {MODULE.id: MODULE})
+    assert verdict.complete and verdict.result.winner == "b"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_play_goes_on_through_resignations(seed):
+    club, chance, gone = Club(MODULE, options={"sides": "a b c d"}), random.Random(seed), []
+    while not club.match.ended:
+        assert club.due and not set(club.due) & set(gone)
+        if chance.random() < 0.03:
+            gone.append(seat := chance.choice(club.rules.in_play(club.state)))
+            line = RESIGN
+        else:
+            line = chance.choice(club.outlook(seat := chance.choice(club.due)).suggestions)
+        assert club.send(seat, line, [1, 1]).refused is None
+    assert club.match.ended.winner not in gone
