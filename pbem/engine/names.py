@@ -4,8 +4,6 @@ from pbem.engine import registry
 from pbem.engine.spelling import spelled
 
 
-def named(key: str, module: str | None = "") -> str:
-    if module == "":
-        return spelled(key, {k: v for each in registry.installed().values() for k, v in each.names.items()})
+def named(key: str, module: str | None) -> str:
     found = registry.installed().get(module or "")
     return spelled(key, found.names if found else {})

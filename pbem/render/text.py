@@ -97,7 +97,7 @@ def is_reference(block: Block) -> bool:
     return isinstance(block, Grid | Notes | Cards) and block.reference
 
 
-def result_text(result: Ended, module: str = "") -> str:
+def result_text(result: Ended, module: str) -> str:
     """One sentence on who won, and how."""
     if result.reason == "abandoned":
         return "The game was abandoned."
