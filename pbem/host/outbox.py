@@ -195,11 +195,15 @@ class Outbox:
         if not leased.game:
             with self.storage.write(COMMON) as tx:
                 row = outbox.notice(tx, number)
+                if not _still_ours(row, leased.tries):
+                    return None
                 if not (mail := self.letters.about_account(tx, row, base_url)):
                     row.state = "dropped"
                 return mail
         with self.shelf.writing(leased.game) as (tx, live):
             row = leased if leased.kind == STILL_DUE else outbox.notice(tx, number)
+            if not _still_ours(row, leased.tries):
+                return None
             others = {CONFIRM: self.letters.confirmation, FAREWELL: self.letters.farewell}
             write = others.get(row.kind, self.letters.notice)
             letter = write(tx, row, live, base_url)
@@ -211,12 +215,17 @@ class Outbox:
         now = self.clock()
         with self.storage.write(game) as tx:
             row = outbox.notice(tx, number)
-            if row.state != "waiting" or row.tries != tries:  # the lease ran out, and another sender has it
+            if not _still_ours(row, tries):
                 return
             row.leased_until, row.error, row.in_doubt = None, reason, row.in_doubt or in_doubt
             row.next_try_at = now + min(FIRST_PAUSE * 2 ** min(tries - 1, 20), LONGEST_PAUSE)
             if now - row.queued_at > GIVE_UP_AFTER:
                 row.state = "failed"
+
+
+def _still_ours(row: NoticeRow, tries: int) -> bool:
+    """Since it was leased it may have been dropped, or the lease may have run out and another sender have it."""
+    return row.state == "waiting" and row.tries == tries
 
 
 def _within(letter: Letter) -> tuple[Letter, ...]:

@@ -200,3 +200,22 @@ def test_what_a_host_may_type_for_a_clock():
     for typed in (("3",), ("0d",), ("91d",), ("", "forfeit"), ("3d", "lose"), ("3d", "", "-1")):
         with pytest.raises(BadRequest):
             read_clock(*typed)
+
+
+@pytest.mark.parametrize("meanwhile", ["the player moves", "another worker sends it"])
+def test_a_reminder_that_is_overtaken_just_as_a_worker_takes_it_up_is_not_sent(open_host, monkeypatch, meanwhile):
+    host, other = open_host(MODULES), open_host(MODULES)
+    game = timed(host, blue="host")
+    let_pass(host, hours=37)
+    writing = host.shelf.writing
+
+    def held_up(name):
+        if meanwhile == "the player moves":
+            play(other, game, "red", "done")
+        else:
+            other.clock.advance(minutes=10)
+            assert told(other) == [(ANN, "reminder")]
+        return writing(name)
+
+    monkeypatch.setattr(host.shelf, "writing", held_up)
+    assert told(host) == []
