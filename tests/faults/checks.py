@@ -1,80 +1,179 @@
 """What must hold after any fault. Each check gives a list of what is wrong."""
 
-import mailbox
+import re
 from collections import Counter, defaultdict
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
+from itertools import pairwise
 
 from pbem.audit.saved_mail import read_receipts
 from pbem.audit.verify import verify
-from pbem.host.outbox import LEASE
-from pbem.host.service import Host
-from pbem.host.settings import load_settings
-from pbem.mail.notifier import send_notices
-from tests import toy
+from pbem.engine.clock import EXPIRED, EXTENDED
+from pbem.host.clocks import MOST_REPRIEVES
+from tests.faults.child import MODULES
+from tests.faults.players import Absentee, Campaigner, Correspondent, section, text_of
+from tests.faults.timed import CLOCK, REMINDERS
 from tests.hosting import sql, stored
 
 
-def mails_in(home):
-    return list(mailbox.Maildir(home / "mail"))
-
-
-def problems(home, players):
-    """Call it once the site's processes are gone. It sends the mail that is still owed, and ends the games."""
-    with Host(load_settings(), toy.MODULES, lambda: datetime.now(UTC) + LEASE) as host:  # a dead sender's has run out
-        host.outbox.hurry()
-        send_notices(host)
-        mailed = defaultdict(set)
-        for mail in mails_in(home):
-            mailed[mail["To"]].add(" ".join(mail["PBEM-Receipt"].split()))
-        found = defaultdict(list)
+def problems(site, players):
+    """Call it once a worker has done all that was waiting, and is gone. It ends the games."""
+    found = defaultdict(list)
+    with site.host() as host:
         for player in players:
-            orders = [event for event in stored(home, player.game) if event.head.type == "order"]
-            found["orders"] += _orders(player, orders)
-            found["dice"] += _dice(host, player)
-            found["notices"] += _notices(host, player, orders, mailed[player.address])
+            orders = [event for event in stored(site.home, player.game) if event.head.type == "order"]
+            own = [event for event in orders if event.head.seat == player.seat and event.body["via"] in ("api", "mail")]
+            report = host.whole_report(player.game, player.seat)
+            if isinstance(player, Correspondent):
+                found["answers"] += _answers(site, player)
+                found["dice"] += _dice_by_mail(site, player, own, report)
+            if isinstance(player, Absentee):
+                found["clocks"] += _time_outs(site, player) + _reminders(site, player, orders)
+            if isinstance(player, Campaigner):
+                found["orders"] += _campaign(player, own)
+                found["snapshots"] += _snapshot(site, player)
+            else:
+                found["orders"] += _race(player, own)
+            found["dice"] += _dice(player, report)
+            found["notices"] += _notices(site, host, player, orders)
         for game in {player.game for player in players}:
-            held = [each for one in players if one.game == game for each in one.receipts | mailed[one.address]]
-            found["logs"] += _log(host, game, held)
+            found["logs"] += _log(site, host, game, [player for player in players if player.game == game])
     return {check: wrong for check, wrong in found.items() if wrong}
 
 
-def _orders(player, orders):
-    """Every acknowledged message is there whole, none is there twice, and none that was denied is there at all."""
-    logged = [event.body["text"] for event in orders if event.head.seat == player.seat]
-    notes = Counter(line for line in logged if line.startswith("note"))
-    place = {line: number for number, line in enumerate(logged)}
-    lost = [lines for lines in player.acknowledged if logged[place.get(lines[0], 0) :][: len(lines)] != lines]
+def _race(player, own):
+    """Every acknowledged message is there as it was acknowledged, none is there twice, and no other is there."""
+    messages = []
+    for line in (event.body["text"] for event in own):
+        if line.startswith("note") or not messages:
+            messages.append([])
+        messages[-1].append(line)
+    notes, acknowledged = Counter(lines[0] for lines in messages), {lines[0] for lines in player.acknowledged}
     return [
-        *(f"lost: {lines}" for lines in lost),
+        *(f"lost: {lines}" for lines in player.acknowledged if lines not in messages),
         *(f"twice: {note}" for note, times in notes.items() if times > 1),
         *(f"played although denied: {note}" for note in player.denied if note in notes),
+        *(f"played but never acknowledged: {note}" for note in notes.keys() - acknowledged),
     ]
 
 
-def _dice(host, player):
-    replayed = {(line.seq, line.text) for line in host.whole_report(player.game, player.seat)}
-    return [f"shown but not so: {line}" for line in player.shown - replayed]
+def _campaign(player, own):
+    """The seat's orders are just those that were acknowledged."""
+    logged, told = [event.body["text"] for event in own], [line for lines in player.acknowledged for line in lines]
+    return [] if logged == told else [f"logged: {logged}, but acknowledged: {told}"]
 
 
-def _notices(host, player, orders, receipts):
-    """Each turn that came to the seat queued one notice, and a player who is due has a mail from this turn."""
-    turns = [0] * (player.seat == "red")
-    turns += [
-        each.head.seq for each in orders if each.head.seat != player.seat and each.body["text"] in ("done", "dash")
-    ]
-    query = "SELECT state FROM outbox WHERE game = ? AND seat = ? AND kind = 'turn'"
-    states = [state for (state,) in sql(host.settings.home, query, player.game, player.seat)]
-    wrong = [f"a notice is {state}" for state in states if state not in ("sent", "dropped")]
-    if len(states) != len(turns):
-        wrong.append(f"{len(states)} notices for {len(turns)} turns")
-    newest = max((each.seq for each in read_receipts("\n".join(receipts).encode()).receipts), default=-1)
-    if player.seat in [due.seat for due in host.outlook(player.game, None).due] and newest < turns[-1]:
-        wrong.append(f"{player.address} is due, and has no mail that says so")
+def _answers(site, player):
+    """Each mail has one answer, however often that came, and was played unless its game was waiting for dice."""
+    wrong = []
+    for name, note in player.written.items():
+        answers = player.answers(site, name)
+        if (number := len({mail["Message-ID"] for mail in answers})) != 1:
+            wrong.append(f"{number} answers to {note}")
+        for accepted in {section(mail, "Accepted") for mail in answers}:
+            if lines := re.findall(r"(?m)^\| (.*)", accepted):
+                player.acknowledged.append(lines)
+            elif "waiting for" not in section(answers[0], "Refused"):
+                wrong.append(f"{note} was not accepted: {text_of(answers[0])[:500]}")
     return wrong
 
 
-def _log(host, game, receipts):
-    host.seating.abandon(game)
-    held = read_receipts("\n".join(receipts).encode()).receipts
-    verdict = verify(host.export(game, None), toy.MODULES, receipts=held)
-    return [] if verdict.complete and verdict.receipts.matched == len(set(receipts)) else [verdict.failure or verdict]
+def _dice(player, report):
+    return [f"shown but not so: {line}" for line in player.shown - {(line.seq, line.text) for line in report}]
+
+
+def _dice_by_mail(site, player, own, report):
+    """An answer shows the dice of its own orders: all of them, or those that the notary had given."""
+    dice, wrong = re.compile(rf"(?:You peek at a|{player.seat} dashes) \d").findall, []
+    notes = [event for event in own if event.body["text"].startswith("note")]
+    ends = [*(event.head.seq for event in notes), float("inf")]
+    spans = {event.body["text"]: span for event, span in zip(notes, pairwise(ends), strict=True)}
+    for name, note in player.written.items():
+        first, last = spans.get(note, (0, 0))
+        rolled = dice(" ".join(line.text for line in report if first <= line.seq < last))
+        for mail in player.answers(site, name):
+            shown = dice(section(mail, "What came of it"))
+            if shown != rolled[: len(shown) if "notary for the dice" in text_of(mail) else None]:
+                wrong.append(f"mailed but not so: {shown} for {rolled}")
+    return wrong
+
+
+def _time_outs(site, player):
+    """The clock passes the turn once, and only when its whole time has run."""
+    events = stored(site.home, player.game)
+    wrong, said, began = [], [], max(event.head.time for event in events if event.head.type == "joined")
+    for event in (event for event in events if event.head.type == "order"):
+        if event.head.seat == player.seat:
+            said.append(event.body["text"])
+        if event.body["text"] == "done":
+            taken = datetime.fromisoformat(event.head.time) - datetime.fromisoformat(began)
+            if event.head.seat == player.seat and taken < timedelta(hours=CLOCK.hours):
+                wrong.append(f"timed out after {taken}")
+            began = event.head.time
+    reprieves = f"({EXTENDED},){{0,{MOST_REPRIEVES}}}"
+    if not re.fullmatch(f"({reprieves}{EXPIRED},done,)*{reprieves}", "".join(f"{line}," for line in said)):
+        wrong.append(f"the clock played {said}")
+    told = {mail["Message-ID"] for mail in site.mails(player.address) if _is_of_own_time_out(mail)}
+    return wrong + [f"{len(told)} mails for {said.count(EXPIRED)} time-outs"] * (len(told) != said.count(EXPIRED))
+
+
+def _is_of_own_time_out(mail):
+    lead = " ".join(text_of(mail).partition("\n\n")[0].split())
+    return "ran out of time" in lead and "your turn" not in lead
+
+
+def _reminders(site, player, orders):
+    """So many of each decision that ran out, and no more of the one that is open."""
+    newest_first = site.mails(player.address)[::-1]
+    mails = {mail["Message-ID"]: _seq(mail) for mail in newest_first if "A reminder" in text_of(mail)}
+    query = "SELECT 1 FROM outbox WHERE game = ? AND seat = ? AND kind = 'reminder'"
+    if (queued := len(sql(site.home, query, player.game, player.seat))) != len(mails):
+        return [f"{queued} reminders were queued, and {len(mails)} came"]
+    ends = [event.head.seq for event in orders if (event.head.seat, event.body["text"]) == (player.seat, EXPIRED)]
+    counts = [sum(first <= seq < last for seq in mails.values()) for first, last in pairwise([0, *ends, float("inf")])]
+    return [] if set(counts[:-1]) <= {REMINDERS} and counts[-1] <= REMINDERS else [f"reminders by turn: {counts}"]
+
+
+def _snapshot(site, player):
+    """A process that starts from the stored snapshot shows what the log alone gives."""
+    with site.host() as host:
+        from_snapshot = host.outlook(player.game, player.seat)
+    sql(site.home, "DELETE FROM snapshots WHERE game = ?", player.game)
+    with site.host() as host:
+        return [] if host.outlook(player.game, player.seat) == from_snapshot else ["it is not what the log gives"]
+
+
+def _notices(site, host, player, orders):
+    """A player who is due has had a mail from this turn. In a race with no notary, each turn queued one notice."""
+    view, mails = host.outlook(player.game, None), site.mails(player.address)
+    theirs, wrong = [each for each in orders if each.head.seat != player.seat], []
+    if view.module == "race":
+        theirs = [each for each in theirs if each.body["text"] in ("done", "dash")]
+    since = theirs[-1].head.seq if theirs else 1
+    if player.seat in [due.seat for due in view.due] and max(map(_seq, mails), default=0) < since:
+        wrong.append(f"{player.address} is due, and has no mail that says so")
+    query = "SELECT kind, state FROM outbox WHERE game = ? AND seat = ?"
+    rows = sql(site.home, query, player.game, player.seat)
+    wrong += [f"a mail is {state}" for _, state in rows if state not in ("sent", "dropped")]
+    notices, turns = sum(kind == "turn" for kind, _ in rows), len(theirs) + (player.seat == "red")
+    if view.module == "race" and not view.notary and notices != turns:
+        wrong.append(f"{notices} notices for {turns} turns")
+    return wrong + ["the game still waits for dice"] * (view.status == "rolling")
+
+
+def _log(site, host, game, players):
+    if not host.game(game).result:
+        host.seating.abandon(game)
+    receipts = {_receipt(mail) for player in players for mail in site.mails(player.address)}
+    receipts = receipts.union(*(player.receipts for player in players))
+    verdict = verify(host.export(game, None), MODULES, receipts=read_receipts("\n".join(receipts).encode()).receipts)
+    return [] if verdict.complete and verdict.receipts.matched == len(receipts) else [verdict.failure or verdict]
+
+
+def _receipt(mail):
+    return " ".join(mail["PBEM-Receipt"].split())
+
+
+def _seq(mail):
+    """Of the latest event when it was written."""
+    (receipt,) = read_receipts(_receipt(mail).encode()).receipts
+    return receipt.seq

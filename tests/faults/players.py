@@ -1,34 +1,44 @@
 """Players who never stop sending orders, and remember all that they are told."""
 
 import json
-import random
-import threading
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+import re
+import time
 from dataclasses import dataclass, field
 from http.client import HTTPException
 from itertools import count
 
-from tests.faults.site import wait_until
+from tests.faults.site import KILLED
+from tests.hosting import play
+from tests.replies import written
 
 _TURNS = ("peek\ndone", "dash", "step\npeek\ndash", "peek")
+_NUMBERS = count()
 
 
 @dataclass
 class Player:
+    """Races through the API."""
+
     game: str
     seat: str
     token: str
     address: str
-    due: bool = False
+    view: dict | None = None
     acknowledged: list = field(default_factory=list)
-    """The accepted lines of each message. The first is a note that no other message has."""
+    """The accepted lines of each message. In a race the first is a note that no other message has."""
     denied: list = field(default_factory=list)
     """The notes of messages of which the server said that nothing was changed."""
     shown: set = field(default_factory=set)
     """The seq and text of every line of a report, which is where dice are shown."""
     receipts: set = field(default_factory=set)
+
+    @property
+    def due(self):
+        return bool(self.view) and self.seat in [due["seat"] for due in self.view["due"]]
+
+    @property
+    def finished(self):
+        return bool(self.view and self.view["result"])
 
     def send(self, server, text, key, stamp=None):
         """Gives the status and the answer, and remembers what it shows."""
@@ -36,76 +46,118 @@ class Player:
         status, raw = server.request(path, self.token, body, **{"Idempotency-Key": key})
         answer = json.loads(raw)
         if view := answer.get("view"):
-            self.due = self.seat in [due["seat"] for due in view["due"]]
+            self.view = view
             self.shown.update((line["seq"], line["text"]) for line in view["report"])
             self.receipts.add(view["receipt"])
         return status, answer
 
+    def act(self, crowd, chance):
+        note = f"note {next(_NUMBERS)}"
+        self._say(crowd, f"{note}\n{chance.choice(_TURNS)}" if self.due else note, note, chance)
 
-class Crowd:
-    def __init__(self, players, servers, seed):
-        self.players, self._servers, self._seed = players, servers, seed
-        self._events, self._stopping, self._playing = [], threading.Event(), []
+    def _say(self, crowd, text, key, chance):
+        if accepted := self._see_through(crowd, text, key, chance):
+            self.acknowledged.append(accepted)
+            if chance.random() < 0.2:  # a double click
+                self._see_through(crowd, text, key, chance, maybe_played=True)
 
-    @property
-    def tally(self):
-        return Counter(self._events.copy())
-
-    @contextmanager
-    def playing(self):
-        with ThreadPoolExecutor(len(self.players)) as pool:
-            self._playing = [pool.submit(self._play, *each) for each in enumerate(self.players)]
-            try:
-                self.wait_for("answered", 2 * len(self.players))
-                yield
-                self.wait_for("answered", 2 * len(self.players))
-            finally:
-                self._stopping.set()
-        for each in self._playing:
-            each.result()
-
-    def wait_for(self, event, more):
-        goal = self._events.count(event) + more
-
-        def reached():
-            for each in self._playing:
-                assert not each.done(), each.result()
-            return self._events.count(event) >= goal
-
-        wait_until(reached, f"{more} more {event}")
-
-    def _play(self, number, player):
-        chance = random.Random(f"{self._seed} {number}")
-        for each in count():
-            if self._stopping.wait(chance.uniform(0, 0.02)):
-                return
-            note = f"note {number}-{each}"
-            text = f"{note}\n{chance.choice(_TURNS)}" if player.due else note
-            if accepted := self._see_through(player, text, note, chance):
-                player.acknowledged.append(accepted)
-                if chance.random() < 0.2:  # a double click
-                    self._see_through(player, text, note, chance, maybe_played=True)
-
-    def _see_through(self, player, text, key, chance, maybe_played=False):
+    def _see_through(self, crowd, text, key, chance, maybe_played=False):
         """As a careful client does: the same key, to either server, until it knows what became of the message."""
-        while not self._stopping.is_set():
+        while not crowd.given_up:
             try:
-                status, answer = player.send(chance.choice(self._servers), text, key)
+                status, answer = self.send(chance.choice(crowd.site.servers), text, key)
             except ConnectionRefusedError:
-                self._events.append("found no server")
+                crowd.count("found no server")
             except (OSError, HTTPException):
-                self._events.append("cut off")
+                crowd.count("cut off")
                 maybe_played = True
             else:
+                if status == 422 and "view" in answer:  # as while a game waits for its notary
+                    crowd.count("refused")
+                    return None
                 assert status in (200, 503), answer
                 if status == 200:
-                    self._events.append("answered")
+                    crowd.count("answered")
                     return answer["accepted"]
-                in_doubt = "may or may not" in answer["detail"]
-                self._events += ["turned away"] + ["told of doubt"] * in_doubt
-                maybe_played |= in_doubt
+                crowd.count("turned away")
+                if "may or may not" in answer["detail"]:
+                    crowd.count("told of doubt")
+                    maybe_played = True
                 if "Nothing was changed" in answer["detail"] and not maybe_played:
-                    player.denied.append(key)
+                    self.denied.append(key)
                     return None
-            self._stopping.wait(0.03)
+            time.sleep(0.03)
         return None
+
+
+class Campaigner(Player):
+    """Plays Somaliland through the API, by its suggestions."""
+
+    def act(self, crowd, chance):
+        key = str(next(_NUMBERS))
+        if self.due:
+            self._say(crowd, chance.choice(self.view["suggestions"]), key, chance)
+        else:
+            time.sleep(0.1)
+            self._see_through(crowd, "status", key, chance)
+
+
+@dataclass
+class Correspondent(Player):
+    """Races by mail. What it was acknowledged is in the answers."""
+
+    written: dict = field(default_factory=dict)
+    """The note in each of its mails, by Message-ID."""
+
+    def reply(self, site, orders):
+        """To the latest mail that it has."""
+        latest, note = site.mails(self.address)[-1], f"note {next(_NUMBERS)}"
+        name = f"<{note.replace(' ', '.')}@player.test>"
+        self.written[name] = note
+        return written(f"{note}\n{orders}", self.address, latest["Reply-To"], latest["Message-ID"], Message_ID=name)
+
+    def answers(self, site, name):
+        return [mail for mail in site.mails(self.address) if mail["In-Reply-To"] == name]
+
+    def act(self, crowd, chance):
+        """Its mail server pipes a mail in until that succeeds, and sometimes once more."""
+        site = crowd.site
+        if not site.mails(self.address) or (self.written and not self.answers(site, [*self.written][-1])):
+            time.sleep(0.05)
+            return
+        raw, again = self.reply(site, chance.choice(_TURNS)), True
+        while again and not crowd.given_up:
+            began, usual = time.monotonic(), crowd.usual_delivery
+            doom = {"killed_after": chance.uniform(usual / 2, usual)} if usual and chance.random() < 0.5 else {}
+            status = site.run("mail", "deliver", stdin=raw, **doom)
+            assert status in (0, KILLED), site.log.read_text()[-3000:]
+            crowd.count("deliveries killed" if status else "deliveries")
+            crowd.usual_delivery = usual if status else time.monotonic() - began
+            again = status or chance.random() < 0.2
+
+
+class Absentee(Player):
+    """Leaves a race to its clock."""
+
+    def act(self, crowd, chance):
+        time.sleep(0.1)
+
+
+def seated(host, module="race", clock=None, **kinds):
+    """The players of a new game, who have joined it. A race will not end."""
+    number, data = next(_NUMBERS), {"goal": 10**9} if module == "race" else None
+    seats = {seat: "bot" if kind == "bot" else f"{seat}{number}@example.org" for seat, kind in kinds.items()}
+    game = host.create(module, seats, data=data, clock=clock)
+    people = [seat for seat in seats if seats[seat] != "bot"]
+    for seat in people:
+        play(host, game, seat, f"join phrase of {seat}")
+    return [kinds[seat](game, seat, host.all_links(game)[seat].token, seats[seat]) for seat in people]
+
+
+def section(mail, heading):
+    found = re.search(rf"(?s)\n== {heading} ==\n(.*?)\n==", text_of(mail))
+    return found[1] if found else ""
+
+
+def text_of(mail):
+    return mail.get_body(("plain",)).get_content().replace("\r\n", "\n")

@@ -1,23 +1,38 @@
-"""Two web processes and a worker on one database, and the faults that befall them."""
+"""Two web processes and a worker on one database, their mail server and notary, and the faults that befall them."""
 
 import multiprocessing
 import os
 import resource
+import signal
 import subprocess
+import threading
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from multiprocessing.connection import wait
 
+from pbem.host.service import Host
+from pbem.host.settings import load_settings
+from pbem.store.database import COMMON
+from pbem.store.site import put_fact
 from tests.faults import child
+from tests.hosting import parsed
 from tests.serving import PATIENCE, Server
-from tests.smtp import free_port
+from tests.smtp import free_port, smtp_server
 
 PROCESSES = ("web 1", "web 2", "worker")
+KILLED = -signal.SIGKILL
 
 # A process is forked from one that has only imported the code, which takes longer than all the rest of a start.
 _STARTER = multiprocessing.get_context("forkserver")
 _STARTER.set_forkserver_preload(
-    ["pytest", "psycopg", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite", "pbem.cli.serve"]
+    [
+        *("psycopg", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite"),
+        *("pbem.cli.serve", "pbem.cli.mail", "pbem.store.postgresql", "tests.faults.child"),
+    ]
 )
+_ONE_THREAD = threading.Lock()
+"""Starting a process asks after all the others, and an exit status can be read only once."""
 
 
 def wait_until(condition, what):
@@ -27,35 +42,69 @@ def wait_until(condition, what):
         time.sleep(0.01)
 
 
+@contextmanager
+def new_site(log, monkeypatch, cluster=None, disk=None):
+    """Not started yet. `cluster` is a PostgreSQL that may be crashed, and `disk` a small file system that all is on."""
+    with smtp_server() as inbox:
+        monkeypatch.setenv("PBEM_SMTP_URL", f"smtp://127.0.0.1:{inbox.port}")
+        monkeypatch.setenv("PBEM_RATE_LIMITS", "off")
+        monkeypatch.setenv("PBEM_MAIL_PICTURES", "no")
+        site = Site(log, inbox, cluster, disk)
+        try:
+            yield site
+        finally:
+            site.stop()
+
+
 class Site:
-    def __init__(self, log, cluster, disk):
-        """`cluster` is None on SQLite. `disk` is the small file system that all is on, if there is one."""
+    def __init__(self, log, inbox, cluster, disk):
         self.log, self.cluster, self.disk = log, cluster, disk
-        self.planted = False
-        self._ports = {name: free_port() for name in PROCESSES if name != "worker"}
-        self.servers = [Server(None, port, "") for port in self._ports.values()]
-        self._running = {}
+        self.home, self.planted = load_settings().home, False
+        self._inbox, self._parsed = inbox, {}
+        self._listeners = {name: Server(None, free_port(), "") for name in ("web 1", "web 2", "notary")}
+        self.servers = [self._listeners["web 1"], self._listeners["web 2"]]
+        self._running, self._seconds_ahead = {}, _STARTER.RawValue("d")
+
+    def host(self, *, notary=False):
+        """In the test's own process. With `notary`, the games that it makes have the site's."""
+        url = f"http://127.0.0.1:{self._listeners['notary'].port}" if notary else None
+        return Host(replace(load_settings(), notary_url=url), child.MODULES, self.now)
+
+    def now(self):
+        return child.site_time(self._seconds_ahead)
+
+    def let_pass(self, host, span):
+        """For every process at once, and with the site up all the while."""
+        with host.outbox.storage.write(COMMON) as tx:
+            self._seconds_ahead.value += span.total_seconds()
+            put_fact(tx, "clocks", self.now().isoformat())
+
+    def mails(self, address=None):
+        """What the SMTP server has received, oldest first."""
+        envelopes = [each for each in self._inbox.envelopes.copy() if address in (None, *each.rcpt_tos)]
+        self._parsed.update({each: parsed(each.content) for each in envelopes if each not in self._parsed})
+        return [self._parsed[each] for each in envelopes]
 
     def start(self, *names):
         for name in names:
-            words = ["serve", "--port", str(self._ports[name])] if name in self._ports else ["worker"]
-            given = (words, dict(os.environ), self.log, self.planted)
-            self._running[name] = _STARTER.Process(target=child.run, args=given, daemon=True)
-            self._running[name].start()
-        for name in self._ports.keys() & names:
+            port = ["--port", str(self._listeners[name].port)] if name in self._listeners else []
+            self._running[name] = self._fork(["serve" if "web" in name else name, *port], planted=self.planted)
+        for name in self._listeners.keys() & names:
             wait_until(lambda name=name: self._answers(name), name)
+
+    def run(self, *words, killed_after=PATIENCE, **options):
+        """Gives the command's exit status."""
+        process = self._fork(words, **options)
+        wait([process.sentinel], killed_after)
+        return _ended([process])[0]
 
     def kill(self, *names):
         """With SIGKILL. None may have stopped by itself."""
-        processes = [self._running.pop(name) for name in names]
-        for process in processes:
-            process.kill()
-        for process in processes:
-            process.join(PATIENCE)
-        assert [process.exitcode for process in processes] == [-9] * len(names), self.log.read_text()[-3000:]
+        statuses = _ended([self._running.pop(name) for name in names])
+        assert statuses == [KILLED] * len(names), self.log.read_text()[-3000:]
 
-    def stop(self):
-        self.kill(*self._running)
+    def stop(self, *, but=None):
+        self.kill(*self._running.keys() - {but})
 
     @contextmanager
     def database_down(self):
@@ -92,11 +141,29 @@ class Site:
         for process in self._running.values():
             resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
+    def _fork(self, words, **options):
+        given = (words, dict(os.environ), self.log, self._seconds_ahead)
+        process = _STARTER.Process(target=child.run, args=given, kwargs=options, daemon=True)
+        with _ONE_THREAD:
+            process.start()
+        return process
+
     def _answers(self, name):
-        assert self._running[name].is_alive(), self.log.read_text()[-3000:]
+        assert not wait([self._running[name].sentinel], 0), self.log.read_text()[-3000:]
         with suppress(OSError):
-            return self.servers[list(self._ports).index(name)].request("/healthz")[0] in (200, 503)
+            return self._listeners[name].request("/" if name == "notary" else "/healthz")[0] in (200, 503)
         return False
+
+
+def _ended(processes):
+    """Kills those that are still there, and gives the exit statuses."""
+    with _ONE_THREAD:
+        for process in processes:
+            if process.is_alive():
+                process.kill()
+        for process in processes:
+            process.join(PATIENCE)
+        return [process.exitcode for process in processes]
 
 
 @contextmanager

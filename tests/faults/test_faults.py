@@ -11,13 +11,15 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from pbem.host.service import Host
-from pbem.host.settings import load_settings
-from tests import postgres, toy
-from tests.faults.checks import mails_in, problems
-from tests.faults.players import Crowd, Player
-from tests.faults.site import PROCESSES, Site, small_disk, wait_until
-from tests.hosting import play, sql
+from pbem.host.outbox import LEASE
+from pbem.host.shelf import SNAPSHOT_EVERY
+from tests import postgres
+from tests.faults.checks import problems
+from tests.faults.crowd import Crowd
+from tests.faults.players import Campaigner, Correspondent, Player, seated
+from tests.faults.site import PROCESSES, new_site, small_disk, wait_until
+from tests.faults.timed import TimedRaces
+from tests.hosting import sql
 
 SEED = int(os.environ.get("SEED", "8"))
 BOTH = pytest.mark.parametrize("site", ["sqlite", "postgresql"], indirect=True)
@@ -30,52 +32,51 @@ def full(request):
 
 @pytest.fixture
 def site(request, tmp_path, monkeypatch):
-    """Not started yet. PostgreSQL's user must be able to reach its folder, so that is not in `tmp_path`."""
+    """PostgreSQL's user must be able to reach its folder, so that is not in `tmp_path`."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="pbem-faults-")))
         folder.chmod(0o755)
         disk = stack.enter_context(small_disk(folder)) if "disk" in request.node.name else None
         cluster = stack.enter_context(postgres.cluster(folder, durable=True)) if request.param == "postgresql" else None
         monkeypatch.setenv("PBEM_HOME", str(folder / "home"))
-        monkeypatch.setenv("PBEM_RATE_LIMITS", "off")
-        monkeypatch.setenv("PBEM_MAIL_PICTURES", "no")
         monkeypatch.setenv("PBEM_DATABASE_URL", postgres.url_of(cluster.create()) if cluster else "")
-        site = Site(tmp_path / "site.log", cluster, disk)
-        stack.callback(site.stop)
-        yield site
+        yield stack.enter_context(new_site(tmp_path / "site.log", monkeypatch, cluster, disk))
 
 
-def seated(games, against_the_computer=1):
-    """The players of races that will not end."""
-    players = []
-    with Host(load_settings(), toy.MODULES) as host:
-        for number in range(games):
-            people = ["red"] if number < against_the_computer else ["red", "blue"]
-            seats = {"blue": "bot"} | {seat: f"{seat}{number}@example.org" for seat in people}
-            game = host.create("race", seats, data={"goal": 10**9})
-            for seat in people:
-                play(host, game, seat, f"join phrase of {seat}")
-                players.append(Player(game, seat, host.all_links(game)[seat].token, seats[seat]))
-    return players
+def racers(site, games):
+    with site.host() as host:
+        return [player for _ in range(games) for player in seated(host, red=Player, blue=Player)]
 
 
 def crowd_on(site, full):
-    players = seated(5 if full else 2)
+    with site.host() as host:
+        players = seated(host, red=Player, blue="bot") + racers(site, 4 if full else 1)
     site.start(*PROCESSES)
-    return Crowd(players, site.servers, SEED)
+    return Crowd(site, players, SEED)
+
+
+def campaigner(host):
+    return seated(host, "somaliland", italian=Campaigner, british="bot")[0]
+
+
+def harm_done(site, players):
+    """Every process is killed once more. Ten minutes later, a worker does whatever they left."""
+    site.stop(but="notary")
+    with site.host() as host:
+        site.let_pass(host, LEASE)
+    assert site.run("worker", "--once") == 0
+    return problems(site, players)
 
 
 def expect_no_harm(site, players, **figures):
-    site.stop()
-    home = load_settings().home
-    mails = mails_in(home)
-    assert problems(home, players) == {}
+    assert harm_done(site, players) == {}
     assert "Traceback" not in site.log.read_text() and "hunter2" not in site.log.read_text()
+    mails = {mail["Message-ID"] for mail in site.mails()}
     figures |= {
         "orders acknowledged": sum(len(lines) for player in players for lines in player.acknowledged),
         "dice shown": sum("peek at" in text or "dashes" in text for player in players for _, text in player.shown),
         "mails": len(mails),
-        "mails sent again": len(mails_in(home)) - len({mail["Message-ID"] for mail in mails_in(home)}),
+        "mails sent again": len(site.mails()) - len(mails),
     }
     assert figures["orders acknowledged"]
     print(f"\nseed {SEED}:", ", ".join(f"{name}: {number}" for name, number in figures.items()))
@@ -84,15 +85,43 @@ def expect_no_harm(site, players, **figures):
 
 @BOTH
 def test_kills_at_random_moments(site, full):
-    crowd, chance, kills = crowd_on(site, full), random.Random(SEED), 200 if full else 4
-    with crowd.playing():
-        for _ in range(kills):
-            crowd.wait_for("answered", chance.randint(4, 16))
-            time.sleep(chance.uniform(0, 0.05))
-            victim = chance.choice(PROCESSES)
-            site.kill(victim)
-            site.start(victim)
-    expect_no_harm(site, crowd.players, kills=kills, **crowd.tally)
+    chance, kills = random.Random(SEED), int(os.environ.get("KILLS", 200 if full else 4))
+    site.start("notary")
+    with site.host() as host, site.host(notary=True) as notarised:
+        timed, campaigners = TimedRaces(site, host, 3 if full else 1), [campaigner(host)]
+        by_mail = seated(host, red=Correspondent, blue="bot") + seated(notarised, red=Correspondent, blue=Player)
+        crowd = Crowd(site, [*racers(site, 2 if full else 1), *by_mail, *timed.players, *campaigners], SEED)
+        site.start(*PROCESSES)
+        with crowd.playing():
+            for _ in range(kills):
+                crowd.wait_for("answered", chance.randint(4, 16))
+                crowd.wait_until(timed.attended_to, "the clocks")
+                timed.go_on()
+                time.sleep(chance.uniform(0, 0.15))
+                victim = chance.choice([*PROCESSES * 2, "notary"])
+                site.kill(victim)
+                site.let_pass(host, LEASE)
+                site.start(victim)
+                if campaigners[-1].finished:
+                    campaigners.append(campaigner(host))
+                    crowd.add(campaigners[-1])
+            # However short the run, each kind of play has happened.
+            crowd.wait_until(timed.attended_to, "the clocks")
+            while not timed.time_outs():
+                timed.go_on()
+                crowd.wait_until(timed.attended_to, "the clocks")
+            crowd.wait_until(lambda: crowd.tally["deliveries"] >= 2, "orders by mail")
+            first = campaigners[0]
+            crowd.wait_until(
+                lambda: first.finished or (first.view or {}).get("seq", 0) > SNAPSHOT_EVERY + 2, "a snapshot"
+            )
+    figures = {
+        "time-outs": timed.time_outs(),
+        "mails with orders": sum(len(each.written) for each in by_mail if isinstance(each, Correspondent)),
+        "Somaliland games": len(campaigners),
+        "Somaliland events": sum(each.view["seq"] for each in campaigners if each.view),
+    }
+    expect_no_harm(site, crowd.players, kills=kills, **crowd.tally, **figures)
 
 
 @BOTH
@@ -119,7 +148,7 @@ def test_the_disk_fills_and_is_cleared(site, full):
 
 @BOTH
 def test_two_submit_at_once_through_two_processes(site, full):
-    red, blue = players = seated(1, against_the_computer=0)
+    red, blue = players = racers(site, 1)
     site.start(*PROCESSES)
     rounds, barrier = 100 if full else 4, threading.Barrier(2)
 
@@ -141,19 +170,17 @@ def test_two_submit_at_once_through_two_processes(site, full):
             assert at_once(*[(due, f"note {number} twice\npeek", None)] * 2) == [200, 200]
             stamp = site.servers[0].view(due.game, due.token)["stamp"]
             assert at_once((due, f"note {number} c\ndash", stamp), (due, f"note {number} d\ndash", stamp)) == [200, 409]
-    home = load_settings().home
-    wait_until(lambda: not sql(home, "SELECT 1 FROM outbox WHERE state = 'waiting'"), "the mail")
+    wait_until(lambda: not sql(site.home, "SELECT 1 FROM outbox WHERE state = 'waiting'"), "the mail")
     assert expect_no_harm(site, players, races=3 * rounds)["mails sent again"] == 0
 
 
 @pytest.mark.parametrize("site", ["sqlite"], indirect=True)
 def test_every_check_can_fail(site):
     site.planted = True
-    crowd = Crowd(seated(1, against_the_computer=0), site.servers, SEED)
+    crowd = Crowd(site, racers(site, 1), SEED)
     site.start("web 1", "web 2")
     with crowd.playing():
         crowd.wait_for("answered", 120)
-    site.stop()
-    found = problems(load_settings().home, crowd.players)
+    found = harm_done(site, crowd.players)
     assert found.keys() == {"orders", "dice", "logs", "notices"}
     assert {problem.partition(":")[0] for problem in found["orders"]} == {"lost", "twice"}
