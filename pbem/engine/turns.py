@@ -18,6 +18,10 @@ def turn_over(
 ) -> bool:
     """Brings the books up to date with who is due after the actor's order. True if that is other seats now."""
     was_due, books.due = books.due, due
+    if len(due) == len(was_due) == 1 and _CALL(due[0]) == _CALL(was_due[0]) and due[0].seat == actor:
+        for seat, record in books.seats.items():  # the commonest case by far: one player goes on
+            record.stamp += sides[seat] in (sides[actor], audience)
+        return False
     before, after = {prompt.seat: prompt for prompt in was_due}, {prompt.seat: prompt for prompt in books.due}
     for seat, record in books.seats.items():
         asked, concerned = before.get(seat), sides[seat] in (sides[actor], audience)

@@ -38,6 +38,7 @@ class Components:
         self.brigades = tuple(dict.fromkeys(c.brigade for c in self.counters.values() if c.brigade))
         self.battalions = {name: sum(c.brigade == name for c in self.counters.values()) for name in self.brigades}
         """How many each brigade has."""
+        self.natives = tuple(counter for counter in self.counters.values() if counter.native)
         self.vocabulary = Vocabulary(self.board, self.counters.values(), self.brigades)
         _expect_consistent(self.counters, self.vocabulary)
         self.hqs = {c.column: c.id for c in self.counters.values() if c.kind is Kind.HQ}

@@ -1,8 +1,9 @@
 """Section 7.1: what each side knows. Views, offers, answers and the computer opponent are built on `knowledge`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-import msgspec
+from msgspec.structs import replace
 
 from pbem.games.somaliland import stacks, zoc
 from pbem.games.somaliland.board import Place
@@ -105,7 +106,7 @@ def knowledge(g: Game, side: Side | None) -> Game:
         )
     if combat and combat.side.enemy is not side:
         # They are listed as they came to the hex, which decides who shows on top next.
-        combat = msgspec.structs.replace(combat, defenders=sorted(combat.defenders))
+        combat = replace(combat, defenders=sorted(combat.defenders))
     return Game(g.components, State(g.tracks, forces, steps, activation, combat))
 
 
@@ -131,7 +132,14 @@ def _seen_stack(g: Game, stack: Stack) -> Stack:
 
 
 def _face(piece: Piece) -> Piece:
-    return Piece(piece.counter, piece.side, piece.place, ch=piece.ch, bh=piece.bh, spent=piece.spent, oos=piece.oos)
+    unmarked, side, place = _unmarked(piece.counter), piece.side, piece.place
+    return replace(unmarked, side=side, place=place, ch=piece.ch, bh=piece.bh, spent=piece.spent, oos=piece.oos)
+
+
+@lru_cache(maxsize=512)
+def _unmarked(counter: Counter) -> Piece:
+    """To be copied, which is quicker than making a piece."""
+    return Piece(counter, counter.side)
 
 
 def _seen_fort(fort: Piece) -> Piece:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import starmap
-from typing import NoReturn
+from operator import attrgetter
+from typing import NoReturn, cast
 
 from pbem.engine.contract import ALL, Table
 from pbem.engine.errors import Refusal
@@ -30,6 +31,10 @@ _NO_TABLE = _NoTable()
 
 
 class Game:
+    # Only for rules that run during one. They are read hundreds of times for an order, so no Python code gets them.
+    activation = cast(Activation, property(attrgetter("state.activation")))
+    combat = cast(Combat, property(attrgetter("state.combat")))
+
     def __init__(self, components: Components, state: State, table: Table | None = None) -> None:
         """Without a table the game can be read, and orders tried on it, but nothing played."""
         self.components = components
@@ -61,16 +66,6 @@ class Game:
         raise AssertionError("an order ran without being accepted")
 
     @property
-    def activation(self) -> Activation:
-        assert self.state.activation is not None
-        return self.state.activation
-
-    @property
-    def combat(self) -> Combat:
-        assert self.state.combat is not None
-        return self.state.combat
-
-    @property
     def step(self) -> Step:
         return self.state.steps[-1]
 
@@ -93,13 +88,14 @@ class Game:
 
     def located(self, side: Side, unit: str) -> Piece | None:
         """One land piece, if it is on the map. Finding the same again costs no search."""
-        known = self._found.get(unit)
+        found = self._found
+        known = found.get(unit)
         if known is not None and known.place and known.side is side and known.id == unit:
             return known
         for stack in self.forces[side].stacks.values():
             for piece in stack.pieces:
                 if piece.id == unit:
-                    self._found[unit] = piece
+                    found[unit] = piece
                     return piece
         return None
 

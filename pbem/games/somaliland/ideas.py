@@ -46,14 +46,19 @@ def brief(g: Game, pieces: Sequence[Piece]) -> tuple[str, ...]:
     names: list[str] = []
     for piece in pieces:
         name, brigade = piece.counter.spelling, piece.counter.brigade
-        here = [other for other in g.at(piece.place, piece.side) if other.counter.brigade == brigade] if brigade else []
-        if len(here) > 1 and all(member in pieces for member in here):
+        here = _of_brigade(g.at(piece.place, piece.side), brigade) if brigade else ()
+        if len(here) > 1 and set(here).issubset(pieces):
             if piece is not here[0]:
                 continue
-            whole = sum(other.counter.brigade == brigade for other in g.forces[piece.side].land()) == len(here)
+            unbroken = len(here) == g.components.battalions[brigade]
+            whole = unbroken or len(here) == len(_of_brigade(g.forces[piece.side].land(), brigade))
             name = brigade if whole else f"{brigade}@{piece.place}"
         names.append(name)
     return tuple(names)
+
+
+def _of_brigade(pieces: Sequence[Piece], brigade: str) -> Sequence[Piece]:
+    return [piece for piece in pieces if piece.counter.brigade == brigade]
 
 
 def title(g: Game, pieces: Sequence[Piece]) -> str:
@@ -166,10 +171,11 @@ def missions(g: Game, side: Side, enemies: Sequence[Place]) -> Iterator[Idea]:
 def toward(g: Game, group: Sequence[Piece], reach: Mapping[Place, tuple[Place, ...]], goal: Place) -> tuple[Place, ...]:
     """The path within reach that gets nearest to the goal. Empty if none gets nearer."""
     marches = g.board.marches_to(goal, min([piece.counter.move for piece in group], key=_FUSSIEST_FIRST.index))
-    far = 1 << 20
-    here = marches.get(group[0].place, far)
-    nearer = sorted([place for place in reach if marches.get(place, far) < here], key=marches.__getitem__)
-    for _, places in groupby(nearer, key=marches.__getitem__):
+    here = marches.get(group[0].place, 1 << 20)
+    nearest_first = sorted(filter(marches.__contains__, reach), key=marches.__getitem__)
+    for march, places in groupby(nearest_first, key=marches.__getitem__):
+        if march >= here:
+            break
         for _, path in sorted([(len(reach[place]), reach[place]) for place in places]):
             if stacking.has_room(g, path[-1], group):
                 return path

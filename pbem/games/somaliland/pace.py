@@ -44,7 +44,7 @@ def carrier(piece: Piece, company: Iterable[Piece]) -> Piece | None:
 
 def pace_of(g: Game, piece: Piece, company: Sequence[Piece], *, unsupplied: bool = False) -> Pace | None:
     """None if the piece cannot move at all. 11.1: each BH costs 1 MP. 8.4.1: without supply, wheels go half as far."""
-    mount = carrier(piece, company)
+    mount = carrier(piece, company) if piece.counter.move is CARRIED else piece
     if mount is None:
         return None
     mode, allowance = mount.counter.move, mount.counter.mp or mount.counter.range

@@ -1,6 +1,7 @@
 """Sections 5.1 and 6: which paths a group may take. All of it follows from what the mover can see."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from pbem.engine.errors import Illegal
 from pbem.games.somaliland import stacking, zoc
@@ -125,12 +126,10 @@ class Survey:
     def reach(self, group: Sequence[Piece], walked: Sequence[Leg] = ()) -> Mapping[Place, Path]:
         """The cheapest path to each place that the group can get to, stacking apart. None leads through the bypass."""
         board, start = self._g.board, group[0].place
-        left = [Pace(pace.steps, pace.allowance - pace.spent(walked), pace.gun) for pace in paces(self._g, group)]
-        # Of the members that pay the same prices, only the slowest matters.
-        slowest: dict[object, Pace] = {}
-        for pace in sorted(left, key=lambda pace: pace.allowance):
-            slowest.setdefault((pace.steps, pace.gun), pace)
-        speeds = tuple(slowest.values())
+        left = paces(self._g, group)
+        if walked:
+            left = [Pace(pace.steps, pace.allowance - pace.spent(walked), pace.gun) for pace in left]
+        speeds = _slowest(tuple(left))
         near = within(start, speeds[0].steps, speeds[0].allowance).union(board.neighbours[start])
         zones = near & self._zoc
         friends = zones & self._friends if any(pace.gun for pace in speeds) else frozenset()
@@ -140,6 +139,15 @@ class Survey:
             return found
         links = (place for place in board.links[start] if place not in self._enemy or board.is_box(place))
         return {**found, **{place: (place,) for place in links if place not in found}}
+
+
+@lru_cache(maxsize=256)
+def _slowest(members: tuple[Pace, ...]) -> tuple[Pace, ...]:
+    """Of those that pay the same prices, only the slowest matters."""
+    slowest: dict[object, Pace] = {}
+    for pace in sorted(members, key=lambda pace: pace.allowance):
+        slowest.setdefault((pace.steps, pace.gun), pace)
+    return tuple(slowest.values())
 
 
 def reach(g: Game, group: Sequence[Piece], walked: Sequence[Leg] = ()) -> Mapping[Place, Path]:

@@ -1,6 +1,7 @@
 """Sections 13.2 to 13.4: reinforcements, the brigade transfer, Hobart's gun and companies."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from pbem.engine.errors import Illegal
 from pbem.games.somaliland import air, command, control, fog, orders, stacking, stacks, standing, zoc
@@ -74,9 +75,9 @@ def places_for(g: Game, pieces: Sequence[Piece]) -> list[Place]:
         return open_hexes(board.neighbours[g.components.heavy_guns.adjacent_to])
     if first.column == COASTAL:  # R115
         landing = board.special.coastal_column_hex
-        free = open_hexes(board.hexes)
-        nearest = min((board.distance(landing, place) for place in free), default=0)
-        return [place for place in free if board.distance(landing, place) == nearest]
+        away = board.distances(landing).__getitem__
+        rings = (open_hexes(list(ring)) for _, ring in groupby(sorted(board.hexes, key=away), key=away))
+        return next(filter(None, rings), [])
     hq = command.hq_of(g, first)  # R110
     around = open_hexes(board.neighbours[hq.place]) if hq else []
     return [place for place in around if not zoc.against(g, ITALIAN, place) and stacking.has_room(g, place, pieces)]

@@ -29,6 +29,7 @@ class Obstacles(msgspec.Struct, frozen=True):
 def cheapest_paths(start: Place, speeds: tuple[Pace, ...], around: Obstacles, fresh: bool) -> Mapping[Place, Path]:
     """To each hex that all can get to. Few orders change what lies around a group, so the answer is remembered."""
     first, *others = speeds
+    zoc, hard_zoc, allowances = around.zoc, around.hard_zoc, [pace.allowance for pace in others]
     found: dict[Place, Path] = {}
     whole_moves: dict[Place, Path] = {}
     # Members pay different prices, so a dearer path may be the only one that all can afford further on.
@@ -38,26 +39,27 @@ def cheapest_paths(start: Place, speeds: tuple[Pace, ...], around: Obstacles, fr
     while frontier:
         spent, path, spent_by_others = heappop(frontier)
         here = path[-1] if path else start
-        if here in found and (not others or any(all(map(le, old, spent_by_others)) for old in known[here])):
+        if here in found and (not others or _is_outdone(spent_by_others, known[here])):
             continue
         found.setdefault(here, path)
         if others:
             known.setdefault(here, []).append(spent_by_others)
-        pinned = here in around.hard_zoc
+        pinned = here in hard_zoc
         if (path or not fresh) and (pinned or here == around.bypass):
             continue
+        closed = around.enemy | hard_zoc if pinned else around.enemy
         for place, cost in first.steps[here].items():
-            if (place in found and not others) or place in around.enemy or (pinned and place in around.hard_zoc):
+            if (place in found and (not others or _is_outdone(spent_by_others, known[place]))) or place in closed:
                 continue
             after, affordable = spent_by_others, True
-            if others or place in around.zoc:
-                zone = SOFT if place in around.zoc else NO_ZOC  # Either kind costs the same.
+            if others or place in zoc:
+                zone = SOFT if place in zoc else NO_ZOC  # Either kind costs the same.
                 step = Leg(here, place, zone, place != start and place in around.friends)
                 costs = [price for pace in speeds if (price := pace.cost(step))]
                 if len(costs) < len(speeds):
                     continue
                 cost, after = costs[0], list(map(add, spent_by_others, costs[1:]))
-                affordable = not others or all(used <= pace.allowance for used, pace in zip(after, others, strict=True))
+                affordable = all(map(le, after, allowances))
             total = spent + cost
             if not affordable or total > first.allowance:
                 if fresh and not path:
@@ -67,3 +69,7 @@ def cheapest_paths(start: Place, speeds: tuple[Pace, ...], around: Obstacles, fr
                 heappush(frontier, (total, (*path, place), after))
     del found[start]
     return found | {place: path for place, path in whole_moves.items() if place not in found}
+
+
+def _is_outdone(spent: list[int], earlier: list[list[int]]) -> bool:
+    return any(all(map(le, old, spent)) for old in earlier)

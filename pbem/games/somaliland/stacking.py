@@ -22,7 +22,7 @@ def takes_slot(piece: Piece) -> bool:
 
 
 def strength(pieces: Iterable[Piece]) -> int:
-    return sum([piece.strength for piece in pieces])
+    return sum([piece.counter.combat - piece.ch for piece in pieces])
 
 
 def slots(pieces: Iterable[Piece]) -> list[list[Piece]]:

@@ -71,6 +71,8 @@ def top_of(g: Game, pieces: Sequence[Piece]) -> Piece | None:
         if piece.raised:
             return piece
     first = eligible[0]
+    if not g.forces[first.side].standing:
+        return first
     preferred = standing.instruction(g, first.side, "top", first.place, pieces).arguments
     return next((piece for unit in preferred for piece in eligible if piece.id == unit), first) if preferred else first
 

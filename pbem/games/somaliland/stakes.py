@@ -60,11 +60,11 @@ class Stakes:
             return False
         if paths.is_bypass(g, group, path[-1]):
             return True
-        if any(piece.is_ground for piece in group) and not self._by_hidden_forts.isdisjoint(path):
+        if not self._by_hidden_forts.isdisjoint(path) and any(piece.is_ground for piece in group):
             return True
-        steps = [step for step in pairwise((group[0].place, *path)) if step[1] in self._by_haunts]
-        if any(not self._haunts.isdisjoint(natives.newly_near(g, *step)) for step in steps):
-            if not all(piece.is_native for piece in group):
+        if not self._by_haunts.isdisjoint(path) and not all(piece.is_native for piece in group):
+            steps = pairwise((group[0].place, *path))
+            if any(not self._haunts.isdisjoint(natives.newly_near(g, *step)) for step in steps):
                 return True
         scouts = [msgspec.structs.replace(piece, place=path[-1]) for piece in group if natives.is_scout(piece)]
         return any(not natives.in_sight(g, scout).isdisjoint(self._unscouted) for scout in scouts)
@@ -142,14 +142,12 @@ class Stakes:
     def _haunts(self) -> set[Place]:
         """The enemy stacks that may hold a native who has yet to test."""
         g, tested = self._g, self._g.activation.tested
-        known = {*tested, *g.tracks.eliminated, *g.tracks.evacuated}
-        known |= {piece.id for force in g.forces.values() for piece in force.pieces()}
+        natives_seen = [piece for force in g.forces.values() for piece in force.pieces() if piece.is_native]
+        known = {*tested, *g.tracks.eliminated, *g.tracks.evacuated, *(piece.id for piece in natives_seen)}
         turncoats = natives.ZEILA in g.tracks.taken
         at_large = any(
-            counter.native and counter.id not in known and (counter.side is not self._side or turncoats)
-            for counter in g.components.counters.values()
+            counter.id not in known and (counter.side is not self._side or turncoats)
+            for counter in g.components.natives
         )
-        seen = {
-            piece.place for piece in g.forces[self._side.enemy].land() if piece.is_native and piece.id not in tested
-        }
+        seen = {piece.place for piece in natives_seen if piece.side is not self._side and piece.id not in tested}
         return seen | {place for place in self._hiding if at_large and self._enemy[place].zoc}
