@@ -167,10 +167,11 @@ def test_what_may_have_been_revoked_since_the_backup_stays_dead(host, sites):
     assert moved.accounts.signed_in(session) == account and opens(moved, revoked)
 
 
-def test_no_old_link_opens_any_game_and_each_player_is_mailed_a_new_one(host, sites):
+def test_no_old_link_opens_any_game_and_each_player_is_mailed_a_new_one_whatever_mail_they_chose(host, sites):
     over, parent = finished(host), under_way(host)
     play(host, parent, "red", "offer fork 4")
     game = join(host, play(host, parent, "blue", "accept fork 4").view.replaced_by)
+    receive(host, reply(letters(host)[-1], "mail none"))
     old = [link.token for each in (over, parent, game) for link in host.all_links(each).values()]
     letters(host)
 
