@@ -34,7 +34,7 @@ def problems(site, players):
             else:
                 found["orders"] += _race(player, own)
             found["dice"] += _dice(player, report)
-            found["notices"] += _notices(site, host, player, orders)
+            found["notices"] += _notices(site, host, player, orders) + _outbox(site, player)
         for game in {player.game for player in players}:
             found["logs"] += _log(site, host, game, [player for player in players if player.game == game])
     return {check: wrong for check, wrong in found.items() if wrong}
@@ -66,13 +66,13 @@ def _answers(site, player):
     """Each mail has one answer, however often that came, and was played unless its game was waiting for dice."""
     wrong = []
     for name, note in player.written.items():
-        answers = player.answers(site, name)
+        answers = site.mails(name)
         if (number := len({mail["Message-ID"] for mail in answers})) != 1:
             wrong.append(f"{number} answers to {note}")
         for accepted in {section(mail, "Accepted") for mail in answers}:
             if lines := re.findall(r"(?m)^\| (.*)", accepted):
                 player.acknowledged.append(lines)
-            elif "waiting for" not in section(answers[0], "Refused"):
+            elif "dice" not in section(answers[0], "Refused"):
                 wrong.append(f"{note} was not accepted: {text_of(answers[0])[:500]}")
     return wrong
 
@@ -90,7 +90,7 @@ def _dice_by_mail(site, player, own, report):
     for name, note in player.written.items():
         first, last = spans.get(note, (0, 0))
         rolled = dice(" ".join(line.text for line in report if first <= line.seq < last))
-        for mail in player.answers(site, name):
+        for mail in site.mails(name):
             shown = dice(section(mail, "What came of it"))
             if shown != rolled[: len(shown) if "notary for the dice" in text_of(mail) else None]:
                 wrong.append(f"mailed but not so: {shown} for {rolled}")
@@ -151,13 +151,20 @@ def _notices(site, host, player, orders):
     since = theirs[-1].head.seq if theirs else 1
     if player.seat in [due.seat for due in view.due] and max(map(_seq, mails), default=0) < since:
         wrong.append(f"{player.address} is due, and has no mail that says so")
-    query = "SELECT kind, state FROM outbox WHERE game = ? AND seat = ?"
-    rows = sql(site.home, query, player.game, player.seat)
-    wrong += [f"a mail is {state}" for _, state in rows if state not in ("sent", "dropped")]
-    notices, turns = sum(kind == "turn" for kind, _ in rows), len(theirs) + (player.seat == "red")
+    query = "SELECT 1 FROM outbox WHERE game = ? AND seat = ? AND kind = 'turn'"
+    notices, turns = len(sql(site.home, query, player.game, player.seat)), len(theirs) + (player.seat == "red")
     if view.module == "race" and not view.notary and notices != turns:
         wrong.append(f"{notices} notices for {turns} turns")
     return wrong + ["the game still waits for dice"] * (view.status == "rolling")
+
+
+def _outbox(site, player):
+    """No mail is left, and each that is noted as sent has come under one id. One that was dropped may have come too."""
+    query = "SELECT state FROM outbox WHERE game = ? AND seat = ? AND (tries > 0 OR state <> 'dropped')"
+    states = Counter(state for (state,) in sql(site.home, query, player.game, player.seat))
+    came = len({mail["Message-ID"] for mail in site.mails(player.address)})
+    sound = states.keys() <= {"sent", "dropped"} and states["sent"] <= came <= states.total()
+    return [] if sound else [f"{came} mails came of {dict(states)}"]
 
 
 def _log(site, host, game, players):

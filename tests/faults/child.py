@@ -11,18 +11,20 @@ from itertools import count
 
 from pbem.cli import jobs, main, opening
 from pbem.engine import registry
-from pbem.host import submissions
-from pbem.host.build import fingerprint
+from pbem.host import service, submissions
 from pbem.host.outbox import Outbox
-from pbem.host.service import Host
 from pbem.host.storage import Storage
 from tests import timekeeping
 
 MODULES = {**timekeeping.MODULES, "somaliland": registry.installed()["somaliland"]}
-fingerprint(MODULES.values())  # it is cached, so no forked process reads the source again
 
 _LONGEST_LIFE = 3600
 _LOOK_EVERY = 0.25
+
+
+def one_build(modules):
+    """All trust each other's snapshots, though the test and its processes may find the source by different paths."""
+    return b"one build"
 
 
 def site_time(seconds_ahead):
@@ -37,7 +39,8 @@ def run(words, environment, log, seconds_ahead, *, stdin=b"", dies_at=None, plan
         for each in (sys.stdout, sys.stderr):
             os.dup2(stream.fileno(), each.fileno())
     sys.stdin = TextIOWrapper(BytesIO(stdin))
-    opening.Host = partial(Host, modules=MODULES, clock=partial(site_time, seconds_ahead))
+    opening.Host = partial(service.Host, modules=MODULES, clock=partial(site_time, seconds_ahead))
+    service.fingerprint = one_build
     jobs.POLL_SECONDS = jobs.MAILBOX_SECONDS = _LOOK_EVERY
     if dies_at:
         _die_at(dies_at)

@@ -6,6 +6,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from tests.faults.players import Player
 from tests.faults.site import wait_until
 
 _MOST_PLAYERS = 200
@@ -14,7 +15,7 @@ _MOST_PLAYERS = 200
 class Crowd:
     def __init__(self, site, players, seed):
         self.site, self.players, self._seed = site, players, seed
-        self.given_up, self.usual_delivery = False, None
+        self.given_up, self.usual_delivery, self._at_ease = False, None, False
         self._events, self._stopping, self._playing = [], threading.Event(), []
         self._pool = ThreadPoolExecutor(_MOST_PLAYERS)
 
@@ -60,9 +61,16 @@ class Crowd:
 
         wait_until(reached, what)
 
+    def wait_at_ease(self, condition, what):
+        """The API's racers rest meanwhile, since on a slow machine they would queue mail faster than it goes."""
+        self._at_ease = True
+        self.wait_until(condition, what)
+        self._at_ease = False
+
     def _set_going(self, player):
         self._playing.append(self._pool.submit(self._play, player, random.Random(f"{self._seed} {len(self._playing)}")))
 
     def _play(self, player, chance):
         while not (self._stopping.wait(chance.uniform(0, 0.02)) or player.finished):
-            player.act(self, chance)
+            if not (self._at_ease and type(player) is Player):
+                player.act(self, chance)

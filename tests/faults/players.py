@@ -116,13 +116,10 @@ class Correspondent(Player):
         self.written[name] = note
         return written(f"{note}\n{orders}", self.address, latest["Reply-To"], latest["Message-ID"], Message_ID=name)
 
-    def answers(self, site, name):
-        return [mail for mail in site.mails(self.address) if mail["In-Reply-To"] == name]
-
     def act(self, crowd, chance):
         """Its mail server pipes a mail in until that succeeds, and sometimes once more."""
         site = crowd.site
-        if not site.mails(self.address) or (self.written and not self.answers(site, [*self.written][-1])):
+        if not site.mails(self.address) or (self.written and not site.mails([*self.written][-1])):
             time.sleep(0.05)
             return
         raw, again = self.reply(site, chance.choice(_TURNS)), True

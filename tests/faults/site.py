@@ -7,6 +7,7 @@ import signal
 import subprocess
 import threading
 import time
+from collections import defaultdict
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from multiprocessing.connection import wait
@@ -49,6 +50,7 @@ def new_site(log, monkeypatch, cluster=None, disk=None):
         monkeypatch.setenv("PBEM_SMTP_URL", f"smtp://127.0.0.1:{inbox.port}")
         monkeypatch.setenv("PBEM_RATE_LIMITS", "off")
         monkeypatch.setenv("PBEM_MAIL_PICTURES", "no")
+        monkeypatch.setattr("pbem.host.service.fingerprint", child.one_build)
         site = Site(log, inbox, cluster, disk)
         try:
             yield site
@@ -60,7 +62,7 @@ class Site:
     def __init__(self, log, inbox, cluster, disk):
         self.log, self.cluster, self.disk = log, cluster, disk
         self.home, self.planted = load_settings().home, False
-        self._inbox, self._parsed = inbox, {}
+        self._inbox, self._received, self._reading = inbox, defaultdict(list), threading.Lock()
         self._listeners = {name: Server(None, free_port(), "") for name in ("web 1", "web 2", "notary")}
         self.servers = [self._listeners["web 1"], self._listeners["web 2"]]
         self._running, self._seconds_ahead = {}, _STARTER.RawValue("d")
@@ -79,11 +81,15 @@ class Site:
             self._seconds_ahead.value += span.total_seconds()
             put_fact(tx, "clocks", self.now().isoformat())
 
-    def mails(self, address=None):
-        """What the SMTP server has received, oldest first."""
-        envelopes = [each for each in self._inbox.envelopes.copy() if address in (None, *each.rcpt_tos)]
-        self._parsed.update({each: parsed(each.content) for each in envelopes if each not in self._parsed})
-        return [self._parsed[each] for each in envelopes]
+    def mails(self, to=None):
+        """What the SMTP server has received, oldest first: all, or those to an address or in reply to a Message-ID."""
+        with self._reading:
+            while not self._inbox.arrivals.empty():
+                envelope = self._inbox.arrivals.get()
+                mail = parsed(envelope.content)
+                for key in {None, *envelope.rcpt_tos, mail["In-Reply-To"]}:
+                    self._received[key].append(mail)
+            return self._received[to].copy()
 
     def start(self, *names):
         for name in names:

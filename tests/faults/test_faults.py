@@ -90,12 +90,13 @@ def test_kills_at_random_moments(site, full):
     with site.host() as host, site.host(notary=True) as notarised:
         timed, campaigners = TimedRaces(site, host, 3 if full else 1), [campaigner(host)]
         by_mail = seated(host, red=Correspondent, blue="bot") + seated(notarised, red=Correspondent, blue=Player)
+        writers = [each for each in by_mail if isinstance(each, Correspondent)]
         crowd = Crowd(site, [*racers(site, 2 if full else 1), *by_mail, *timed.players, *campaigners], SEED)
         site.start(*PROCESSES)
         with crowd.playing():
             for _ in range(kills):
+                crowd.wait_at_ease(timed.attended_to, "the clocks")
                 crowd.wait_for("answered", chance.randint(4, 16))
-                crowd.wait_until(timed.attended_to, "the clocks")
                 timed.go_on()
                 time.sleep(chance.uniform(0, 0.15))
                 victim = chance.choice([*PROCESSES * 2, "notary"])
@@ -106,18 +107,18 @@ def test_kills_at_random_moments(site, full):
                     campaigners.append(campaigner(host))
                     crowd.add(campaigners[-1])
             # However short the run, each kind of play has happened.
-            crowd.wait_until(timed.attended_to, "the clocks")
+            crowd.wait_at_ease(timed.attended_to, "the clocks")
             while not timed.time_outs():
                 timed.go_on()
-                crowd.wait_until(timed.attended_to, "the clocks")
-            crowd.wait_until(lambda: crowd.tally["deliveries"] >= 2, "orders by mail")
+                crowd.wait_at_ease(timed.attended_to, "the clocks")
+            crowd.wait_at_ease(lambda: all(each.written for each in writers), "orders by mail")
             first = campaigners[0]
             crowd.wait_until(
                 lambda: first.finished or (first.view or {}).get("seq", 0) > SNAPSHOT_EVERY + 2, "a snapshot"
             )
     figures = {
         "time-outs": timed.time_outs(),
-        "mails with orders": sum(len(each.written) for each in by_mail if isinstance(each, Correspondent)),
+        "mails with orders": sum(len(each.written) for each in writers),
         "Somaliland games": len(campaigners),
         "Somaliland events": sum(each.view["seq"] for each in campaigners if each.view),
     }

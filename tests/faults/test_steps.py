@@ -14,6 +14,7 @@ from tests.post_office import PASSWORD, TURNS, post_office
 pytestmark = pytest.mark.both_databases
 
 WORKER = ("worker", "--once")
+MOST_STEPS = 40
 AFTER_THE_FIRST_COMMIT, BETWEEN_TWO_ROLLS, SENT_BUT_NOT_NOTED = 2, 6, 5
 
 
@@ -31,9 +32,9 @@ def at_each_step(request):
         if not request.config.getoption("--full-faults"):
             assert trial(telling) == KILLED
             return
-        step = 1
-        while (status := trial(step)) == KILLED:
-            step += 1
+        for step in range(1, MOST_STEPS):
+            if (status := trial(step)) != KILLED:
+                break
         assert status == 0 and step > telling
         print(f"\nsteps: {step - 1}")
 
