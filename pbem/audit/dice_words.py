@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pbem.audit.derivation import Roll, working
 from pbem.audit.figures import FEWEST_FOR_LUCK, DieSize, Faces, Fortune
 from pbem.engine.names import named
+from pbem.words import counted
 
 BY_SIDE = (
     "A die counts for the side whose order set it off, which may be the defender's answer to an attack. "
@@ -15,10 +16,6 @@ LUCK_UNKNOWN = "Not available: it takes a replay of the whole log, and this one 
 
 _MOST_CHARTED = 4
 _BAR = 24
-
-
-def counted(number: int, one: str, several: str = "") -> str:
-    return f"{number:,} {one if number == 1 else several or one + 's'}"
 
 
 def one_line(text: str) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from pbem.audit.bodies import EndedBody
-from pbem.audit.dice_words import counted, dice_lines, luck_lines, one_line, roll_lines
+from pbem.audit.dice_words import dice_lines, luck_lines, one_line, roll_lines
 from pbem.audit.faults import Check
 from pbem.audit.keys import fingerprint
 from pbem.audit.verify import GameSummary, Verdict
+from pbem.words import counted
 
 _FAILED: dict[Check, str] = {
     "chain": "the log is damaged or was altered",

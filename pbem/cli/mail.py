@@ -92,4 +92,4 @@ def test(address: str, wait: int, as_json: bool) -> None:
     if as_json:
         emit({"ok": ok, "findings": findings})
     if not ok:
-        raise click.exceptions.Exit(REFUSED)
+        raise SystemExit(REFUSED)

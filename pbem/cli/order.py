@@ -28,7 +28,7 @@ def order(game: str, seat: str, text: tuple[str, ...], as_json: bool) -> None:
     else:
         _tell(reply)
     if reply.refused or not reply.accepted:
-        raise click.exceptions.Exit(REFUSED)
+        raise SystemExit(REFUSED)
 
 
 def _piped() -> str:

@@ -15,6 +15,7 @@ import msgspec
 from pbem.cli.logs import Discreet
 from pbem.engine.errors import SetupError
 from pbem.host.errors import BadRequest, HostError, Misconfigured, NoSuchGame
+from pbem.words import counted as counted
 
 DONE = 0
 REFUSED = 1
@@ -40,17 +41,12 @@ def say(text: str = "", *, err: bool = False) -> None:
     print(_CONTROL.sub("\ufffd", text), file=sys.stderr if err else sys.stdout, flush=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def emit(value: object) -> None:
     """Prints dicts, lists and structs as one line of JSON, in ASCII so that any console carries it."""
     print(json.dumps(msgspec.to_builtins(value)), flush=True)
 
 
 def log_to_stderr(*, tracebacks: bool) -> None:
-    """A server's log keeps the traceback of a fault, for whoever mends it. A single command prints one line."""
     handler = logging.StreamHandler()
     handler.setFormatter(Discreet(tracebacks=tracebacks))
     logging.basicConfig(handlers=[handler])

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from pbem.disk import sync_folder
+
 
 @contextmanager
 def draft_of(file: Path) -> Iterator[tuple[IO[bytes], Path]]:
@@ -44,12 +46,3 @@ def put_new(draft: Path, file: Path) -> None:
             raise FileExistsError(file) from None
         draft.rename(file)
     sync_folder(file.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    if os.name == "posix" and os.access(folder, os.R_OK):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -12,8 +12,9 @@ from pbem.audit.bodies import Notary, NotaryLink
 from pbem.audit.dice import CHAIN_LENGTH, Chains
 from pbem.audit.keys import SigningKey
 from pbem.audit.rolls import anchors_text, link_text
+from pbem.disk import sync_folder
 from pbem.engine.contract import ALL, NOBODY
-from pbem.notary.marks import Marks, sync_folder
+from pbem.notary.marks import Marks
 from pbem.notary.protocol import Ask, Refused, Registration
 
 GAMES_AN_HOUR = 200

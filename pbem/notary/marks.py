@@ -8,6 +8,8 @@ gone, and a copied folder holds one with the wrong time.
 import os
 from pathlib import Path
 
+from pbem.disk import sync_folder
+
 
 class Marks:
     def __init__(self, folder: Path) -> None:
@@ -34,12 +36,3 @@ class Marks:
 
     def _file(self, serial: int) -> Path:
         return self._folder / f"mark-{serial}"
-
-
-def sync_folder(folder: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
