@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from pbem.engine.faults import RulesBug
 from pbem.engine.match import Match
 from pbem.engine.message import Outcome, play_message
 from pbem.engine.outlook import offers_of, outlook, view_of
+from pbem.render.overlays import MOST_OVERLAYS
 
 Disguise = Callable[[Any, str | None, random.Random], None]
 """`disguise(state, side, chance)` changes, in place, whatever that side may not know. None is a spectator."""
@@ -62,6 +63,8 @@ class Probe:
     def run(self) -> None:
         seen = {seat: shown(self.match, seat) for seat in (*self.match.rules.seats, None)}
         for seat, before in seen.items():
+            if isinstance(overlays := before["overlays"], Sized) and len(overlays) > MOST_OVERLAYS:
+                self._fail(f"a view has {len(overlays)} overlays, and a map can show {MOST_OVERLAYS}")
             if found := difference(before, shown(self._copy(), seat)):
                 self._fail(f"a saved and restored game looks different to {seat}, so not all is in the state: {found}")
         self._plain(msgspec.to_builtins(self.match.state, builtin_types=(set, frozenset)))

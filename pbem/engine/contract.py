@@ -175,6 +175,7 @@ class Rules(ABC, Generic[_S]):
         return None
 
     def overlays(self, view: View) -> Sequence[Overlay]:
+        """What the map can shade on request: six at most."""
         return ()
 
     def blanks(self, state: _S, seat: str) -> Sequence[Blank]:

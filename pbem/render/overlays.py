@@ -14,6 +14,8 @@ _STYLES = (
     ("#8a4b00", "M3 6h6M6 3v6", "18 5"),
 )
 """Colour, the pattern's tile, and the border's dashes."""
+MOST_OVERLAYS = len(_STYLES)
+"""map.css has a rule to show each."""
 
 
 def shading(number: int, places: Iterable[str], layout: Layout) -> str:

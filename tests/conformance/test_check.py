@@ -11,6 +11,7 @@ from pbem.engine.blocks import Notes
 from pbem.engine.contract import Offer, View
 from pbem.engine.errors import Illegal
 from pbem.engine.grammar import Grammar
+from pbem.engine.pointing import Overlay
 from pbem.games import compass, somaliland, tabletop
 from tests.toy import RACE, Note, Peek, RaceRules, Step
 
@@ -123,6 +124,11 @@ class IllegalTimeout(Sound):
         return [msgspec.structs.replace(prompt, timeout="step 9") for prompt in super().due(state)]
 
 
+class ShadesTooMuch(Sound):
+    def overlays(self, view):
+        return [Overlay(f"ring-{n}", f"Ring {n}", ()) for n in range(7)]
+
+
 class BarsSubstitutes(Sound):
     def substitute(self, state, seat):
         raise KeyError(seat)
@@ -175,6 +181,7 @@ def test_a_sound_game_passes():
         (ShowsSecretDice, "secret die"),
         (RefusalTells, "turns on a secret"),
         (IllegalTimeout, "the clock would play"),
+        (ShadesTooMuch, "7 overlays, and a map can show 6"),
         (BarsSubstitutes, "failed on a substitute"),
     ],
 )

@@ -1,4 +1,5 @@
 import re
+from importlib.resources import files
 from math import dist
 from typing import get_args
 from xml.etree import ElementTree
@@ -11,6 +12,7 @@ from pbem.engine.pointing import Overlay
 from pbem.engine.table import ReportLine
 from pbem.render.hexmap import map_svg
 from pbem.render.layout import RADIUS, Layout
+from pbem.render.overlays import MOST_OVERLAYS
 from tests.render.sample import BOARD, GUARDS, guards, hexmap
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -109,3 +111,8 @@ def test_names_lie_over_counters_and_arrows():
 def test_the_sides_differ_by_more_than_colour(spent):
     red, blue = (picture(Stack("0202", side, (replace(GUARDS, spent=spent),))) for side in ("red", "blue"))
     assert red != blue
+
+
+def test_the_style_sheet_can_show_every_overlay_that_a_module_may_have():
+    sheet = (files("pbem.web") / "static" / "map.css").read_text()
+    assert re.findall(r'\.shading\[data-layer="(\d+)"\]', sheet) == list(map(str, range(MOST_OVERLAYS)))
