@@ -16,9 +16,13 @@ ANN, BOB = "ann@example.org", "bob@example.org"
 
 
 def started(host, red=ANN, blue=BOB, **extra):
-    """A race that both seats have joined."""
-    game = host.create("race", {"red": red, "blue": blue}, **extra)
-    for seat, holder in (("red", red), ("blue", blue)):
+    return seated(host, "race", {"red": red, "blue": blue}, **extra)
+
+
+def seated(host, module, seats, **extra):
+    """A game that every seat has joined."""
+    game = host.create(module, seats, **extra)
+    for seat, holder in seats.items():
         if holder != "bot":
             play(host, game, seat, f"join phrase of {seat}")
     return game

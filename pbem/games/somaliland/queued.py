@@ -49,7 +49,7 @@ def _expect_sense(g: Game, side: Side, order: Order) -> None:
         case orders.BuyAir():
             air.expect_reasonable(order.n, "air points", "10.1.3")
         case orders.Repair() | orders.BuySp() if order.dice is not None:
-            air.expect_reasonable(order.dice, "dice", "3.1")
+            air.expect_reasonable(order.dice, "dice", "10.2" if isinstance(order, orders.Repair) else "3.4")
 
 
 def clear(g: Game, side: Side, order: orders.NextClear) -> None:

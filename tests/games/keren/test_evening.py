@@ -7,23 +7,16 @@ from pbem.mail.receiver import receive
 from pbem.web import create_app
 from tests.games.keren.staff import BRITISH, GB, IT, ITALIAN
 from tests.games.umpire.phone import Phone
-from tests.hosting import play
+from tests.hosting import play, seated
 from tests.replies import letters, reply
 from tests.web.browsing import PHONE, assert_accessible, browser, serve, tabs  # noqa: F401
 
 MODULES = {"keren": MODULE}
 
 
-def seated(host, *seats):
-    game = host.create("keren", {seat: f"{seat}@example.org" for seat in seats})
-    for seat in seats:
-        play(host, game, seat, f"join phrase of {seat}")
-    return game
-
-
 def test_five_players_by_mail_and_api(open_host):
     host, seats = open_host(MODULES), (GB, "gb-4div", "gb-5div", IT, "it-field")
-    game = seated(host, *seats)
+    game = seated(host, MODULE.id, {seat: f"{seat}@example.org" for seat in seats})
     client, links, newest, read = create_app(host).test_client(), host.all_links(game), {}, []
 
     def fetch():
@@ -73,7 +66,7 @@ def test_five_players_by_mail_and_api(open_host):
 def test_a_half_hour_by_taps_and_forms(open_host, serve, tabs):
     host = open_host(MODULES)
     serve(host)
-    game = seated(host, GB, IT)
+    game = seated(host, MODULE.id, {seat: f"{seat}@example.org" for seat in (GB, IT)})
     play(host, game, GB, "accept")
     play(host, game, IT, "accept\nseal default")
     play(host, game, GB, "seal default")

@@ -12,23 +12,16 @@ from pbem.mail.receiver import receive
 from pbem.web import create_app
 from tests.games.umpire.club import Club
 from tests.games.umpire.phone import Phone
-from tests.hosting import ANN, BOB, play
+from tests.hosting import ANN, BOB, play, seated
 from tests.replies import letters, reply
 from tests.web.browsing import PHONE, assert_accessible, browser, serve, tabs  # noqa: F401
 
 MODULES = {MODULE.id: MODULE}
 
 
-def seated(host):
-    game = host.create(MODULE.id, {"us": ANN, "sna": BOB})
-    for seat in MODULE.seats:
-        play(host, game, seat, f"join phrase of {seat}")
-    return game
-
-
 def test_the_sna_plays_by_mail_and_the_us_by_api(open_host):
     host = open_host(MODULES)
-    game, mail = seated(host), []
+    game, mail = seated(host, MODULE.id, {"us": ANN, "sna": BOB}), []
     client, token = create_app(host).test_client(), host.all_links(game)["us"].token
 
     def us(text):
@@ -67,7 +60,7 @@ def test_the_sna_plays_by_mail_and_the_us_by_api(open_host):
 def test_by_taps_and_forms(open_host, serve, tabs):
     host = open_host(MODULES)
     serve(host)
-    game = seated(host)
+    game = seated(host, MODULE.id, {"us": ANN, "sna": BOB})
     play(host, game, "us", "accept")
     play(host, game, "sna", "accept")
     play(host, game, "us", "seal")

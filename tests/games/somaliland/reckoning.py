@@ -31,7 +31,7 @@ class Reckoning:
         twin.spent, twin.air_losses, twin.european_hits = map(dict, (self.spent, self.air_losses, self.european_hits))
         return twin
 
-    def enter(self, order, before, state, entries, lines):
+    def enter(self, order, before, entries, lines):
         """Books one order. `before` holds each of the active side's pieces with its place, BH and spent state."""
         dice = {}
         for entry in entries:

@@ -23,7 +23,7 @@ from pbem.games.somaliland.counters import BRITISH, ITALIAN, Side
 from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.rules import Somaliland
 from pbem.games.somaliland.state import Stage
-from tests.games.somaliland.fixtures import chart_data, hq, map_data, real_data, scenario_data, unit_data
+from tests.games.somaliland.fixtures import bn, chart_data, hq, map_data, real_data, scenario_data, unit_data
 
 _BOARDS = {}
 
@@ -328,6 +328,13 @@ def _go_to(g, start):
     if start == "british":
         g.tracks.phase, g.tracks.activations = "B", 1
         g.then((Stage.BRITISH_OP, BRITISH))
+
+
+def port(orders, *pieces, **tracks):
+    """Phase C of turn 5 with the pieces in Berbera, and the evacuation declared unless the tracks say otherwise."""
+    tracks = {"turn": 5, "churchill": 0, "materiel": 0, "evacuation_turn": 4, **tracks}
+    british = {"1501": list(pieces), "0505": [bn("AWAY")]}
+    return position(british=british, start="end", orders={"british": orders}, **tracks)
 
 
 def scenario(name="historical", dice=(), data=None, **options):

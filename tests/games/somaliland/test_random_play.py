@@ -113,7 +113,7 @@ class CheckedGame:
         order = match.grammar.parse(line)
         entries = match.play(seat, order, "api", self.dice)
         lines = [told.text for told in match.books.report if told.seq > seq]
-        self.books.enter(order, pieces if active else [], state, entries, lines)
+        self.books.enter(order, pieces if active else [], entries, lines)
         self.books.expect_balanced(state)
         self.books.expect_every_piece_once(state)
         expect_sound_stacks(self.rules.components.board, state)

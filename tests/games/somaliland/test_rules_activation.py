@@ -98,6 +98,7 @@ def test_r16_an_hq_that_retreated_can_be_activated():
     game.play("italian", "retreat 0506")
     game.play("british", "stay\ndone")
     game.play("italian", "activate desimone\nmove desimone 0507", dice=[1])
+    assert game.where("DESIMONE") == "0507"
 
 
 def test_r17_range_ignores_what_lies_between_and_counts_only_when_paying():

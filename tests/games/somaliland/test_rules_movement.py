@@ -118,7 +118,9 @@ def test_r34_a_piece_that_tried_the_bypass_may_attack_and_attacks_do_not_roll():
 
 
 def test_r34_the_british_know_the_way():
-    position(british={"0907": [bn("D")]}, start="british").play("british", "move D 0906 0905")
+    game = position(british={"0907": [bn("D")]}, start="british")
+    game.play("british", "move D 0906 0905")
+    assert game.where("D") == "0905"
 
 
 def test_move_to_takes_the_cheapest_path_but_never_the_bypass():

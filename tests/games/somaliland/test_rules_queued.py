@@ -3,14 +3,7 @@
 import pytest
 
 from tests.games.somaliland.fixtures import bn, gun
-from tests.games.somaliland.table import position
-
-
-def port(orders, *pieces, **tracks):
-    """Phase C of turn 5, the evacuation declared a turn ago unless the tracks say otherwise."""
-    tracks = {"turn": 5, "churchill": 0, "materiel": 0, "evacuation_turn": 4, **tracks}
-    british = {"1501": list(pieces), "0505": [bn("AWAY")]}
-    return position(british=british, start="end", orders={"british": orders}, **tracks)
+from tests.games.somaliland.table import port, position
 
 
 def test_queued_orders_run_once_in_the_next_a3():
@@ -57,3 +50,8 @@ def test_an_embarkation_queued_with_the_declaration_waits_for_the_first_ships():
     game.play("british", "next embark A\nevacuate\ndone")
     game.skip_to("italian", "admin", turn=7)
     assert game.tracks.evacuated == ["A"]
+
+
+@pytest.mark.parametrize(("line", "rule"), [("buy sp 25", "3.4"), ("repair 25", "10.2")])
+def test_too_many_queued_dice_are_refused_by_the_orders_own_rule(line, rule):
+    position().refused("italian", f"next {line}", rule)

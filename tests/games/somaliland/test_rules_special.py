@@ -11,6 +11,7 @@ def test_r64_a_native_tests_once_an_activation_and_only_on_a_new_approach():
     game.play("italian", "move NEXT 0607")
     game.play("italian", "move G 0506", dice=[6])
     game.play("italian", "move H 0506\ndone", dice=[1])  # R66: guns cannot attack, so the duty lapses
+    assert game.report("british").count(" tests (") == 1 and game.where("N") == "0507"
 
 
 def test_r64_ships_frighten_nobody():

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.games.somaliland.fixtures import bn, coy, fort, gun, hq, native, ship
-from tests.games.somaliland.table import position, scenario
+from tests.games.somaliland.table import port, position, scenario
 
 
 def fight(orders, british, italian=None, dice=(3,), attackers=(("A", 12),), **more):
@@ -249,11 +249,6 @@ def test_evacuate(value, declared):
 def test_d37_the_british_are_prompted_in_good_time(churchill, orders, prompted):
     game = position(start="british", churchill=churchill, orders={"british": orders})
     assert ("set evacuate" in game.prompt) is prompted
-
-
-def port(orders, *pieces, **more):
-    settings = {"start": "end", "turn": 5, "churchill": 0, "materiel": 0, "evacuation_turn": 4, **more}
-    return position(british={"1501": list(pieces), "0505": [bn("AWAY")]}, orders={"british": orders}, **settings)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from pbem.engine import registry
-from tests.hosting import ANN, BOB, play
+from tests.hosting import ANN, BOB, seated
 from tests.web.browsing import PHONE, take_seat
 
 
@@ -48,7 +48,5 @@ class Phone:
 def phones(open_host, serve, tabs, module, seats):
     host = open_host(registry.installed())
     serve(host)
-    game = host.create(module, dict(zip(seats, (ANN, BOB), strict=True)))
-    for seat in seats:
-        play(host, game, seat, f"join phrase of {seat}")
+    game = seated(host, module, dict(zip(seats, (ANN, BOB), strict=True)))
     return host, game, *(Phone(tabs(PHONE), host, game, seat) for seat in seats)

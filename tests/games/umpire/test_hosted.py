@@ -10,23 +10,20 @@ from pbem.mail.compose import compose
 from pbem.mail.receiver import receive
 from pbem.web import create_app
 from tests.games.umpire.old_games import MODULES
-from tests.hosting import ANN, BOB, play, stored
+from tests.hosting import ANN, BOB, play, seated, stored
 from tests.replies import letters, reply
 from tests.timekeeping import by_the_clock, let_pass
 
 
-def seated(host, name, **terms):
+def two_seated(host, name, **terms):
     seats = dict(zip(MODULES[name].seats, (ANN, BOB), strict=True))
-    game = host.create(name, seats, **terms)
-    for seat in seats:
-        play(host, game, seat, f"join phrase of {seat}")
-    return game, seats
+    return seated(host, name, seats, **terms), seats
 
 
 @pytest.mark.parametrize("name", MODULES)
 def test_a_game_by_mail_and_api_verifies_replays_and_forks(open_host, home, name):
     host, chance = open_host(MODULES), random.Random(1)
-    game, seats = seated(host, name)
+    game, seats = two_seated(host, name)
     client, links, newest = create_app(host).test_client(), host.all_links(game), {}
     for step in range(40):
         newest |= {letter.seat: letter for letter in letters(host)}
@@ -60,7 +57,7 @@ def test_a_game_by_mail_and_api_verifies_replays_and_forks(open_host, home, name
 
 def test_nobody_is_chased_at_the_table_but_a_report_is_mailed_and_timed(open_host, home):
     host = open_host(MODULES)
-    game, _ = seated(host, "compass", clock=Clock(24, "play"))
+    game, _ = two_seated(host, "compass", clock=Clock(24, "play"))
     play(host, game, "british", "set silence yes\naccept")
     play(host, game, "italian", "accept\nreport battle")
     play(host, game, "british", "confirm 1")
@@ -79,7 +76,7 @@ def test_nobody_is_chased_at_the_table_but_a_report_is_mailed_and_timed(open_hos
 
 def test_a_revealed_note_is_open_in_the_enemys_export_and_the_others_stay_sealed(open_host):
     host = open_host(MODULES)
-    game, _ = seated(host, "tabletop")
+    game, _ = two_seated(host, "tabletop")
     play(host, game, "red", "note Mines at the ford\nnote Guns on the ridge")
     assert b"ford" not in host.export(game, "blue")
     play(host, game, "red", "reveal 1")
