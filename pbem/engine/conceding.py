@@ -16,6 +16,10 @@ def expect_in_play(books: Books, side: str, order: Order) -> None:
         raise OutOfTurn("Your side has resigned, and the others play on without it.")
 
 
+def may_concede(books: Books, side: str) -> bool:
+    return side != UMPIRE and side not in books.dropped_out
+
+
 def may_end(books: Books, rules: Rules[Any], side: str, order: Order) -> bool:
     """Whether the order is for `on_order`. Any other resignation is for `drop_out`."""
     if isinstance(order, platform.Resign):

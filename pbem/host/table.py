@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block
+from pbem.engine.conceding import may_concede
 from pbem.engine.contract import View
 from pbem.engine.outlook import view_of
 from pbem.engine.pointing import Overlay, Step
@@ -23,6 +24,7 @@ class Aids:
     overlays: Sequence[Overlay] = ()
     blanks: Sequence[Blank] = ()
     briefing: Sequence[Block] = ()
+    may_concede: bool = False
 
 
 def check_picks(picks: Sequence[str]) -> Sequence[str]:
@@ -44,7 +46,9 @@ def aids(shelf: Shelf, game: str, seat: str | None, picks: Sequence[str], *, ste
         if step_only:
             return Aids(view, step)
         blanks = rules.blanks(match.state, seat) if seat and playing and match.has_joined(seat) else ()
-        return Aids(view, step, rules.overlays(view), blanks, rules.briefing(rules.seats[seat]) if seat else ())
+        briefing = rules.briefing(rules.seats[seat]) if seat else ()
+        concedes = seat is not None and playing and may_concede(match.books, rules.seats[seat])
+        return Aids(view, step, rules.overlays(view), blanks, briefing, concedes)
 
 
 def progress(shelf: Shelf, game: str) -> tuple[int, str | None]:

@@ -8,8 +8,10 @@ from pbem.audit.verify import verify
 from pbem.engine.clock import Clock
 from pbem.engine.match import Match
 from pbem.games.tabletop import MODULE
+from pbem.web import create_app
 from tests.games.umpire.club import Club
-from tests.hosting import ANN, BOB, play
+from tests.hosting import ANN, BOB, play, seated
+from tests.web.visitor import Visitor
 
 RESIGN = "resign confirm"
 
@@ -83,9 +85,7 @@ def test_it_stays_out_of_a_fork_to_which_it_must_agree(club):
 
 def test_on_a_host_those_left_pause_the_clock_and_the_log_verifies(open_host):
     host, seats = open_host({MODULE.id: MODULE}), {"a": ANN, "b": BOB, "c": "cy@example.org"}
-    game = host.create(MODULE.id, seats, clock=Clock(24))
-    for seat in seats:
-        play(host, game, seat, f"join phrase of {seat}")
+    game = seated(host, MODULE.id, seats, clock=Clock(24))
     for seat, line in (("a", RESIGN), ("b", "pause"), ("c", "pause")):
         play(host, game, seat, line)
     clock = host.outlook(game, "a").clock
@@ -93,6 +93,18 @@ def test_on_a_host_those_left_pause_the_clock_and_the_log_verifies(open_host):
     play(host, game, "c", RESIGN)
     verdict = verify(host.export(game, None), {MODULE.id: MODULE})
     assert verdict.complete and verdict.result.winner == "b"
+
+
+def test_neither_a_side_that_has_resigned_nor_the_umpire_has_buttons_to_resign_or_draw(open_host):
+    host = open_host({MODULE.id: MODULE})
+    game = seated(host, MODULE.id, {seat: f"{seat}@example.org" for seat in ("a", "b", "c", "umpire")})
+    play(host, game, "a", RESIGN)
+    play(host, game, "b", "offer draw")
+    app, lines = create_app(host), [RESIGN, "offer draw", "accept draw"]
+    for seat, buttons in (("a", []), ("umpire", []), ("c", lines)):
+        page = Visitor(app).take_seat(host, game, seat)
+        assert "offers a draw" in page.text
+        assert [line for line in lines if f'value="{line}"' in page.html] == buttons
 
 
 @pytest.mark.parametrize("seed", range(8))
