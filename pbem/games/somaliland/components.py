@@ -54,8 +54,7 @@ class Components:
         self.scenario = book.scenarios[options["scenario"]]
         self.setups = {side: self.setup(options["scenario"], side) for side in Side}
         for arrival in self.reinforcements:
-            self._expect_units(arrival.units)
-            self.board.expect([arrival.at or arrival.adjacent_to], "scenarios.toml, [[reinforcements]]")
+            self._expect_arrival(arrival)
         self.heavy_guns = self._reinforcement("fort_contact")
         self.hobart_gun = self._reinforcement("hobart_in_berbera")
         if not self.heavy_guns.adjacent_to or not self.hobart_gun.at:
@@ -105,6 +104,15 @@ class Components:
         ):
             return "does not give each unit a place"
         return None
+
+    def _expect_arrival(self, arrival: Reinforcement) -> None:
+        self._expect_units(arrival.units)
+        self.board.expect(filter(None, (arrival.at, arrival.adjacent_to)), "scenarios.toml, [[reinforcements]]")
+        if not (arrival.turn == 0 if arrival.when else arrival.turn > 0 and arrival.at):
+            raise SetupError(f"scenarios.toml: the reinforcement {arrival.units[0]} needs either turn and at, or when.")
+        for unit in arrival.units:
+            if self.counters[unit].kind in (Kind.SHIP, Kind.FORT):
+                raise SetupError(f'scenarios.toml brings on "{unit}" late, but ships and forts belong in the set-up.')
 
     def _expect_each_once(self) -> None:
         """A unit that came on twice would be doubled, and one brought on by the enemy would stop the game."""
