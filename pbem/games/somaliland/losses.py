@@ -145,7 +145,7 @@ def begin(g: Game, side: Side) -> None:
         g.ask(Stage.LOSSES, side)
     elif picks:
         credit_standing_order(g, g.combat.place, units, picks)
-        inflict(g, picks, g.activation.fugitives if _still_defending(g, side) else ())
+        inflict(g, picks, _fugitives(g, side))
 
 
 def prompt(g: Game, side: Side) -> str:
@@ -158,8 +158,9 @@ def lose(g: Game, side: Side, order: orders.Lose) -> None:
     picks = typed_picks(g, side, order.units, units, hits)
     g.accept()
     g.close()
-    inflict(g, picks, g.activation.fugitives if _still_defending(g, side) else ())
+    inflict(g, picks, _fugitives(g, side))
 
 
-def _still_defending(g: Game, side: Side) -> bool:
-    return side is not g.combat.side and g.holds(side, g.combat.place)
+def _fugitives(g: Game, side: Side) -> Sequence[str]:
+    """They matter only to a defender who is still in the hex."""
+    return g.activation.fugitives if side is not g.combat.side and g.holds(side, g.combat.place) else ()

@@ -106,11 +106,9 @@ def _path_to(g: Game, group: Sequence[Piece], goal: Place) -> Sequence[Place]:
     start = group[0].place
     if goal == start:
         return ()
-    if goal in g.board.neighbours[start] + g.board.links.get(start, ()):
-        return paths.reach(g, group).get(goal, (goal,))  # If that one step is illegal, checking it says why.
     reachable = paths.reach(g, group)
-    if goal in reachable:
-        return reachable[goal]
+    if goal in reachable or goal in g.board.adjoining[start]:
+        return reachable.get(goal, (goal,))  # If that one step is illegal, checking it says why.
     nearest = sorted(reachable, key=lambda place: (g.board.distance(goal, place), place))[:3]
     raise Illegal(
         f"{named(group)} cannot reach {goal} in one move (rule 6). "

@@ -8,7 +8,6 @@ from pbem.engine.forms import write
 from pbem.engine.orders import Order
 from pbem.games.somaliland import (
     activation,
-    air,
     columns,
     combat,
     defence,
@@ -136,8 +135,7 @@ def paperwork(g: Game, side: Side) -> Iterator[Idea]:
         # `activate` is not offered here: whether it runs on or is returned depends on British standing orders.
         yield done(g, side)
         yield Idea(orders.BuySp(), "Buy a die of SP", cost="1 VP")
-        used = g.forces[side].arp - air.available(g, side)
-        yield Idea(orders.Repair(), f"Repair a die of aircraft ({used} ArP used)", cost="1 SP")
+        yield Idea(orders.Repair(), f"Repair a die of aircraft ({g.forces[side].arp_used} ArP used)", cost="1 SP")
     yield Idea(orders.BuyAir(), "Buy an air point", cost="1 VP")
 
 

@@ -195,7 +195,7 @@ def _obstacles(g: Game, side: Side, units: Sequence[Piece], place: Place) -> Ite
     activation = g.state.activation
     active = activation is not None and activation.side is side and not activation.free
     is_box = g.board.is_box(place)
-    near = (place,) if is_box else (*g.board.neighbours[place], *g.board.links.get(place, ()))
+    near = (place,) if is_box else g.board.adjoining[place]
     if far := [unit for unit in units if unit.place not in near]:
         yield f"Not yet {'in' if is_box else 'next to'} {place}: {_titled(g, far)}."
     barred: dict[str, list[Piece]] = {}
