@@ -5,10 +5,11 @@ from pathlib import Path
 
 import click
 
-from pbem.cli.output import counted, emit, json_option, log_to_stderr, say
+from pbem.cli.output import emit, json_option, log_to_stderr, say
 from pbem.cli.progress import progress_bar
 from pbem.host.backups import back_up
 from pbem.host.settings import load_settings
+from pbem.words import counted
 
 
 @click.command()

@@ -3,8 +3,9 @@
 import click
 
 from pbem.cli.opening import open_host
-from pbem.cli.output import REFUSED, counted, emit, json_option, say
+from pbem.cli.output import REFUSED, emit, json_option, say
 from pbem.cli.progress import progress_bar
+from pbem.words import counted
 
 
 @click.command()

@@ -15,7 +15,6 @@ import msgspec
 from pbem.cli.logs import Discreet
 from pbem.engine.errors import SetupError
 from pbem.host.errors import BadRequest, HostError, Misconfigured, NoSuchGame
-from pbem.words import counted as counted
 
 DONE = 0
 REFUSED = 1

@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 
 from pbem.cli.opening import open_host
-from pbem.cli.output import counted, emit, json_option, log_to_stderr, say
+from pbem.cli.output import emit, json_option, log_to_stderr, say
 from pbem.cli.progress import progress_bar
 from pbem.host import backups
 from pbem.host.settings import load_settings
+from pbem.words import counted
 
 
 @click.command()
