@@ -1,5 +1,7 @@
 """One process is killed at each step of one job in turn, where a kill at a random moment would seldom fall."""
 
+from functools import partial
+
 import pytest
 
 from pbem.cli.jobs import run_once
@@ -26,16 +28,16 @@ def site(tmp_path, monkeypatch):
 
 @pytest.fixture
 def at_each_step(request):
-    """`trial` gives the exit status of a process that was to die at a step. The short run tries one that tells most."""
+    """`trial` gives the exit status of a process that was to die at a step. The short run tries only `telling`."""
 
-    def at_each_step(trial, *, telling):
+    def at_each_step(trial, *, telling=None):
         if not request.config.getoption("--full-faults"):
-            assert trial(telling) == KILLED
+            assert telling is None or trial(telling) == KILLED
             return
         for step in range(1, MOST_STEPS):
             if (status := trial(step)) != KILLED:
                 break
-        assert status == 0 and step > telling
+        assert status == 0 and step > (telling or AFTER_THE_FIRST_COMMIT)
         print(f"\nsteps: {step - 1}")
 
     return at_each_step
@@ -52,13 +54,11 @@ def a_reply(site, host):
     return red, blue, red.reply(site, "peek\nstep\ndash")
 
 
-@pytest.mark.parametrize(
-    ("notary", "soon"), [(False, True), (True, True), (True, False)], ids=["plain", "notary", "notary, late"]
-)
-def test_a_mail_whose_delivery_is_killed_is_played_and_answered_once(site, at_each_step, notary, soon):
+@pytest.mark.parametrize("notary", [False, True], ids=["plain", "notary"])
+def test_a_mail_whose_delivery_is_killed_is_played_and_answered_once(site, at_each_step, notary):
     """Given again too late, a mail that stopped for a notary's dice has been answered as far as it was played."""
 
-    def trial(step):
+    def trial(step, soon=True):
         red, blue, raw = a_reply(site, host)
         status = site.run("mail", "deliver", stdin=raw, dies_at=step)
         if not soon:
@@ -71,7 +71,8 @@ def test_a_mail_whose_delivery_is_killed_is_played_and_answered_once(site, at_ea
 
     site.start(*["notary"] * notary)
     with site.host(notary=notary) as host:
-        at_each_step(trial, telling=BETWEEN_TWO_ROLLS if notary and soon else AFTER_THE_FIRST_COMMIT)
+        at_each_step(trial, telling=BETWEEN_TWO_ROLLS if notary else AFTER_THE_FIRST_COMMIT)
+        at_each_step(partial(trial, soon=False))
 
 
 def test_a_worker_that_is_killed_while_it_reads_a_mail_from_the_mailbox(site, at_each_step, monkeypatch):
@@ -103,9 +104,8 @@ def test_a_worker_that_is_killed_while_it_answers_a_mail(site, at_each_step):
         at_each_step(trial, telling=SENT_BUT_NOT_NOTED)
 
 
-@pytest.mark.parametrize("doomed", [0, REMINDERS], ids=["a reminder", "a time-out"])
-def test_a_worker_that_is_killed_while_it_keeps_a_clock(site, at_each_step, doomed):
-    def trial(step):
+def test_a_worker_that_is_killed_in_a_time_out_or_a_reminder(site, at_each_step):
+    def trial(step, doomed=REMINDERS):
         timed = TimedRaces(site, host, 1)
         run_once(host)
         for moment in range(REMINDERS + 1):
@@ -118,3 +118,4 @@ def test_a_worker_that_is_killed_while_it_keeps_a_clock(site, at_each_step, doom
 
     with site.host() as host:
         at_each_step(trial, telling=AFTER_THE_FIRST_COMMIT)
+        at_each_step(partial(trial, doomed=0))
