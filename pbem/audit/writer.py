@@ -109,4 +109,4 @@ class Writer:
 
 def written_time(moment: datetime) -> str:
     """As an event has it."""
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return f"{moment.astimezone(UTC).isoformat()[:19]}Z"

@@ -55,6 +55,10 @@ class Board(_Part, frozen=True):
     names: dict[str, str] = {}
     """The module's `names`, if it has any: a map is drawn from its block alone."""
 
+    def __hash__(self) -> int:
+        """Quick, for caches: the few boards of a site are nearly always met again as the same objects."""
+        return len(self.cells)
+
 
 Symbol = Literal[
     "infantry", "motorised", "mounted", "irregular", "machine-gun", "armour",

@@ -17,7 +17,7 @@ from pbem.host.storage import Storage
 from pbem.store import clocks, games, outbox, site
 from pbem.store.backend import UNREADABLE
 from pbem.store.database import COMMON, Transaction
-from pbem.store.tables import ClockRow, SeatRow
+from pbem.store.tables import SeatRow
 
 OUTAGE = timedelta(minutes=10)
 """If the clocks were not looked at for longer than this, the server was down."""
@@ -76,11 +76,12 @@ class Clocks:
                 for row in clocks.of_game(tx, game).values():
                     if row.deadline == UNREADABLE:  # nobody loses on time by that: their turn is timed afresh
                         row.turn = None
+                        clocks.put(tx, row)
                 live.times = deadlines.follow(tx, live.id, live.match, live.bots, now)
                 before = live.match.seq
-                for row in clocks.of_game(tx, game).values():
+                for seat in sorted(live.match.rules.seats):
                     if live.match.status != "rolling":  # nobody can play then, and the time is given back
-                        self._attend(tx, live, row, now)
+                        self._attend(tx, live, games.seat(tx, game, seat), now)
                 rolls = live.match.status == "rolling" and live.match.seq > before
             if rolls:
                 self.rolls.fetch(game)
@@ -91,11 +92,11 @@ class Clocks:
             with self.storage.write(game) as tx:
                 clocks.put_off(tx, game, now + _RETRY)
 
-    def _attend(self, tx: Transaction, live: LiveGame, row: ClockRow, now: datetime) -> None:
-        seat = games.seat(tx, row.game, row.seat)
-        hours = hours_of(tx, seat.address)
+    def _attend(self, tx: Transaction, live: LiveGame, seat: SeatRow, now: datetime) -> None:
+        row, hours = clocks.of_game(tx, live.id)[seat.seat], hours_of(tx, seat.address)
         if row.holiday_until and row.holiday_until <= now:
             self._log(tx, live, row.seat, RESUMED)
+            row = clocks.of_game(tx, live.id)[seat.seat]
         late = row.deadline is not None and row.deadline <= now and not row.overdue
         if late and row.hours and not row.reprieve_until and row.reprieves < MOST_REPRIEVES and _cut_off(tx, seat):
             row.reprieve_until = now + min(MAIL_REPRIEVE, timedelta(hours=row.hours))
@@ -103,6 +104,7 @@ class Clocks:
             row.reprieve_until, row.reprieves = None, row.reprieves + 1
             deadlines.set_deadline(row, until, hours)
             deadlines.plan_reminder(row, hours, now)
+            clocks.put(tx, row)
             self._log(tx, live, row.seat, EXTENDED)
         elif late:
             self._log(tx, live, row.seat, EXPIRED)
@@ -110,6 +112,7 @@ class Clocks:
             self.umpire.outbox.queue(tx, row.game, REMINDER, [row.seat])
             row.reminded = True
             deadlines.plan_reminder(row, hours, now)
+            clocks.put(tx, row)
 
     def _log(self, tx: Transaction, live: LiveGame, seat: str, text: str) -> None:
         before = Standing.of(live)
@@ -144,3 +147,4 @@ def _note_outage(tx: Transaction, now: datetime, usual_gap: timedelta) -> None:
         owed = now + min(max(down, LEAST_REPRIEVE), timedelta(hours=row.hours))
         if down > usual_gap and row.deadline < owed and row.reprieves < MOST_REPRIEVES:
             row.reprieve_until, row.next_at = owed, now
+            clocks.put(tx, row)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from pbem.audit.writer import written_time
 from pbem.engine.clock import Timer, Times
 from pbem.engine.contract import UMPIRE
@@ -10,8 +12,8 @@ from pbem.engine.match import Match
 from pbem.host.hours import Hours, hours_of
 from pbem.host.notices import REMINDER
 from pbem.store import clocks, games, lineage, outbox
+from pbem.store.clocks import SeatClock
 from pbem.store.database import Transaction
-from pbem.store.tables import ClockRow
 
 LEAST_AFTER_A_STOP = timedelta(days=1)
 """Nobody comes back from a holiday or a pause to find a minute left. A shorter clock gives its whole time."""
@@ -25,14 +27,13 @@ _JOINING = -1
 """In place of a turn's number."""
 
 
-def times_of(rows: Mapping[str, ClockRow]) -> dict[str, Times]:
+def times_of(rows: Mapping[str, SeatClock]) -> dict[str, Times]:
     return {seat: Times(_written(row.deadline), _written(row.holiday_until)) for seat, row in rows.items()}
 
 
 def follow(tx: Transaction, game: str, match: Match, bots: frozenset[str], now: datetime) -> dict[str, Times]:
     """Call it after every event that changes the match's timing, or who is due."""
     rows, timing = clocks.of_game(tx, game), match.books.timing
-    # All is read before any row changes, so that the changes go to the database together.
     awaited = _holding_up_a_take_back(tx, game, match)
     timed = {
         seat: hours_of(tx, games.address(tx, game, seat))
@@ -41,13 +42,11 @@ def follow(tx: Transaction, game: str, match: Match, bots: frozenset[str], now: 
     }
     for seat, side in match.rules.seats.items():
         if seat not in rows:
-            rows[seat] = ClockRow(game=game, seat=seat)
+            rows[seat] = SeatClock(game, seat)
             clocks.add(tx, rows[seat])
         row, timer, hours = rows[seat], timing.of(seat), timed.get(seat, Hours())
-        before = (row.turn, row.deadline, row.overdue)
+        was = replace(row)
         row.hours = match.clock.hours if match.clock and side != UMPIRE else None
-        # Both are read before the holiday changes.
-        left, was_until = _left(row, now), row.holiday_until
         _follow_holiday(row, timer if not match.ended else Timer(), now)
         if seat in awaited:  # no log holds an order before all have joined, so only the reminders can run
             row.turn, row.hours, row.started_at = _JOINING, None, row.started_at or now
@@ -55,15 +54,17 @@ def follow(tx: Transaction, game: str, match: Match, bots: frozenset[str], now: 
             row.turn = row.started_at = row.deadline = row.seconds_left = None
         else:
             # A holiday that has run its course was counted into the deadline when it began.
-            moved = row.holiday_until != was_until and (row.holiday_until or was_until or now) > now
-            _follow_turn(row, timer, timing.paused, left, moved, hours, now)
+            moved = row.holiday_until != was.holiday_until and (row.holiday_until or was.holiday_until or now) > now
+            _follow_turn(row, timer, timing.paused, _left(was, now), moved, hours, now)
         row.overdue = timer.overdue
-        if before != (row.turn, row.deadline, row.overdue):
+        if (was.turn, was.deadline, was.overdue) != (row.turn, row.deadline, row.overdue):
             if row.reminded:
                 outbox.drop_waiting(tx, games.seat(tx, game, seat), REMINDER)
             row.reprieve_until, row.reminded = None, False
             plan_reminder(row, hours, now)
         plan(row)
+        if row != was:
+            clocks.put(tx, row)
     return times_of(rows)
 
 
@@ -77,23 +78,24 @@ def make_up(tx: Transaction, game: str, since: datetime, now: datetime) -> None:
             if row.reprieve_until and row.reprieve_until <= row.deadline:
                 row.reprieve_until = None
             plan_reminder(row, hours, now)
+            clocks.put(tx, row)
 
 
-def set_deadline(row: ClockRow, earliest: datetime, hours: Hours) -> None:
+def set_deadline(row: SeatClock, earliest: datetime, hours: Hours) -> None:
     """On a whole minute, as it is told, and never in the player's night."""
     deadline = earliest + timedelta(seconds=-earliest.second % 60, microseconds=-earliest.microsecond)
     quiet = hours.quiet_around(deadline)
     row.deadline = quiet[1] + CLEAR_OF_QUIET if quiet else deadline
 
 
-def plan_reminder(row: ClockRow, hours: Hours, now: datetime) -> None:
+def plan_reminder(row: SeatClock, hours: Hours, now: datetime) -> None:
     """The first that is still to come, so that those missed while the server was down make one mail."""
     after = max(now, row.holiday_until or now)
     row.remind_at = min((moment for moment in _reminders(row, hours) if moment > after), default=None)
     plan(row)
 
 
-def plan(row: ClockRow) -> None:
+def plan(row: SeatClock) -> None:
     moments = (None if row.overdue else row.deadline, row.holiday_until, row.remind_at)
     row.next_at = min(filter(None, moments), default=None)
 
@@ -103,13 +105,13 @@ def _holding_up_a_take_back(tx: Transaction, game: str, match: Match) -> list[st
     return [prompt.seat for prompt in match.due] if fork and fork.replaces else []
 
 
-def _left(row: ClockRow, now: datetime) -> timedelta:
+def _left(row: SeatClock, now: datetime) -> timedelta:
     if row.deadline:
         return max(row.deadline - max(now, row.holiday_until or now), timedelta())
     return timedelta(seconds=row.seconds_left or 0)
 
 
-def _follow_holiday(row: ClockRow, timer: Timer, now: datetime) -> None:
+def _follow_holiday(row: SeatClock, timer: Timer, now: datetime) -> None:
     days, row.holiday_taken = timer.holiday_taken - row.holiday_taken, timer.holiday_taken
     if not timer.away:
         row.holiday_until = None
@@ -118,7 +120,7 @@ def _follow_holiday(row: ClockRow, timer: Timer, now: datetime) -> None:
 
 
 def _follow_turn(
-    row: ClockRow, timer: Timer, paused: bool, left: timedelta, moved: bool, hours: Hours, now: datetime
+    row: SeatClock, timer: Timer, paused: bool, left: timedelta, moved: bool, hours: Hours, now: datetime
 ) -> None:
     """`moved` is whether a holiday has just begun, grown or been cut short."""
     if fresh := row.turn != timer.turn:
@@ -140,7 +142,7 @@ def _follow_turn(
         set_deadline(row, max(now, row.holiday_until or now) + left, hours)
 
 
-def _reminders(row: ClockRow, hours: Hours) -> Iterator[datetime]:
+def _reminders(row: SeatClock, hours: Hours) -> Iterator[datetime]:
     for number in range(hours.reminders):
         if row.hours is None and row.started_at:
             yield row.started_at + FIRST_NUDGE * 2**number

@@ -36,4 +36,5 @@ def set_hours_at(tx: Transaction, address: str, hours: Hours, now: datetime) -> 
 def _plan_afresh(tx: Transaction, seat: SeatRow, now: datetime) -> None:
     outbox.hurry(tx, now, seat)
     if (row := clocks.of_game(tx, seat.game).get(seat.seat)) and not row.reprieve_until:
-        deadlines.plan_reminder(row, hours_of(tx, games.seat(tx, seat.game, seat.seat).address), now)
+        deadlines.plan_reminder(row, hours_of(tx, games.address(tx, seat.game, seat.seat)), now)
+        clocks.put(tx, row)

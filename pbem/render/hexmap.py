@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import msgspec
-
 from pbem.engine.blocks import Board, HexMap, Marker, Stack
 from pbem.engine.pointing import Overlay
 from pbem.engine.table import ReportLine
@@ -95,14 +93,8 @@ class _Printed(NamedTuple):
     height: float
 
 
-def _printed(board: Board) -> _Printed:
-    return _print(msgspec.msgpack.encode(board))
-
-
 @lru_cache(maxsize=16)
-def _print(encoded: bytes) -> _Printed:
-    """Keyed by the board's bytes, since a board holds a dict and cannot be hashed."""
-    board = msgspec.msgpack.decode(encoded, type=Board)
+def _printed(board: Board) -> _Printed:
     layout = Layout(board)
     drawing, height = sheet(board, layout)
     return _Printed(layout, drawing, names(layout), height)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import delete, func, or_, union, update
+from sqlalchemy import delete, func, or_, update
 from sqlmodel import col, select
 
 from pbem.store.database import Transaction
@@ -47,7 +47,7 @@ def account_at(tx: Transaction, address: str) -> AccountRow | None:
 def players(tx: Transaction, skip: int, limit: int) -> Sequence[tuple[str, AccountRow | None, int]]:
     """The addresses of accounts and seats, in order: each with its account, if it has one, and its number of games."""
     seated = func.lower(SeatRow.address)
-    known = union(select(AccountRow.address).where(AccountRow.address != ""), select(seated).where(seated != ""))
+    known = select(AccountRow.address).where(AccountRow.address != "").union(select(seated).where(seated != ""))
     page = known.order_by("address").offset(skip).limit(limit).subquery()
     games = select(func.count(col(SeatRow.game).distinct())).where(seated == page.c.address).scalar_subquery()
     query = select(page.c.address, AccountRow, games).select_from(page)

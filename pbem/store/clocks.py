@@ -2,27 +2,77 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import starmap
+from typing import Any
 
-from sqlalchemy import bindparam, update
+import msgspec
+from msgspec.structs import asdict
+from sqlalchemy import Select, bindparam, insert, update
 from sqlmodel import col, select
 
 from pbem.store.database import Transaction
 from pbem.store.tables import ClockRow, GameRow
 
-_OF_GAME = select(ClockRow).where(col(ClockRow.game) == bindparam("game")).order_by(col(ClockRow.seat))
+
+class SeatClock(msgspec.Struct):
+    """A seat's times. The log says who is late, away or paused; this says until when.
+
+    Every hand-off changes these, so they bypass the session: each is a copy, and a change counts once it is `put`.
+    """
+
+    game: str
+    seat: str
+    hours: int | None = None
+    """For a decision. None where the seat has reminders but no clock."""
+    turn: int | None = None
+    """Which of its hand-offs is being timed; None while it is not due."""
+    started_at: datetime | None = None
+    deadline: datetime | None = None
+    seconds_left: int | None = None
+    """In place of the deadline, during a pause."""
+    overdue: bool = False
+    extra_hours: int = 0
+    holiday_taken: int = 0
+    """With `extra_hours`: how much of the log's total is counted in here already."""
+    holiday_until: datetime | None = None
+    reprieve_until: datetime | None = None
+    """A later deadline that an outage has earned, and that is not logged yet."""
+    reprieves: int = 0
+    remind_at: datetime | None = None
+    reminded: bool = False
+    """Whether a reminder of this deadline may be lying in the outbox."""
+    next_at: datetime | None = None
+    """When the worker must next look."""
 
 
-def add(tx: Transaction, row: ClockRow) -> None:
-    tx.add(row)
+_COLUMNS = {name: col(getattr(ClockRow, name)) for name in SeatClock.__struct_fields__}
+_ALL = Select[*tuple[Any, ...]](*_COLUMNS.values())
+_OF_GAME = _ALL.where(col(ClockRow.game) == bindparam("game")).order_by(col(ClockRow.seat))
+_RUNNING = _ALL.where(col(ClockRow.deadline).is_not(None), ~col(ClockRow.overdue))
+_ADD = insert(ClockRow)
+_PUT = (
+    update(ClockRow)
+    .filter_by(game=bindparam("of_game"), seat=bindparam("of_seat"))
+    .values({name: bindparam(name) for name in _COLUMNS if name not in ("game", "seat")})
+)
 
 
-def of_game(tx: Transaction, game: str) -> dict[str, ClockRow]:
-    return {row.seat: row for row in tx.exec(_OF_GAME, params={"game": game})}
+def add(tx: Transaction, clock: SeatClock) -> None:
+    tx.run(_ADD, **asdict(clock))
 
 
-def running(tx: Transaction) -> Sequence[ClockRow]:
+def put(tx: Transaction, clock: SeatClock) -> None:
+    times = asdict(clock)
+    tx.run(_PUT, of_game=times.pop("game"), of_seat=times.pop("seat"), **times)
+
+
+def of_game(tx: Transaction, game: str) -> dict[str, SeatClock]:
+    return {clock.seat: clock for clock in starmap(SeatClock, tx.run(_OF_GAME, game=game))}
+
+
+def running(tx: Transaction) -> Sequence[SeatClock]:
     """Those with a deadline that has not been found to have passed."""
-    return tx.exec(select(ClockRow).where(col(ClockRow.deadline).is_not(None), ~col(ClockRow.overdue))).all()
+    return list(starmap(SeatClock, tx.run(_RUNNING)))
 
 
 def games_to_look_at(tx: Transaction, now: datetime) -> Sequence[str]:

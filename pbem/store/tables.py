@@ -60,33 +60,26 @@ class SeatRow(SQLModel, table=True):
 
 
 class ClockRow(SQLModel, table=True):
-    """A seat's times. The log says who is late, away or paused; this says until when."""
+    """Read and written as `pbem.store.clocks.SeatClock`, which says what each column is for."""
 
     __tablename__ = "clocks"
 
     game: str = Field(primary_key=True, foreign_key="games.id")
     seat: str = Field(primary_key=True)
     hours: int | None = None
-    """For a decision. None where the seat has reminders but no clock."""
     turn: int | None = None
-    """Which of its hand-offs is being timed; None while it is not due."""
     started_at: datetime | None = None
     deadline: datetime | None = None
     seconds_left: int | None = Field(default=None, sa_type=BigInteger)
-    """In place of the deadline, during a pause."""
     overdue: bool = False
     extra_hours: int = 0
     holiday_taken: int = 0
-    """With `extra_hours`: how much of the log's total is counted in here already."""
     holiday_until: datetime | None = None
     reprieve_until: datetime | None = None
-    """A later deadline that an outage has earned, and that is not logged yet."""
     reprieves: int = 0
     remind_at: datetime | None = None
     reminded: bool = False
-    """Whether a reminder of this deadline may be lying in the outbox."""
     next_at: datetime | None = Field(default=None, index=True)
-    """When the worker must next look."""
 
 
 class SnapshotRow(SQLModel, table=True):

@@ -1,11 +1,15 @@
 """The HTTP API. A seat's token is its only authority: it reads no cookie."""
 
 import codecs
+from functools import lru_cache
 
 import msgspec
 from flask import Blueprint, Response, abort, request
+from msgspec.structs import replace
 
+from pbem.engine.blocks import Board, HexMap
 from pbem.engine.message import Refused, order_lines
+from pbem.engine.outlook import Outlook
 from pbem.host.errors import KeyReused, StaleStamp, Unavailable, WrongToken
 from pbem.host.health import stalled
 from pbem.host.records import Reply
@@ -21,7 +25,7 @@ _HOW_TO_AUTHORISE = 'Send the seat\'s token in the header "Authorization: Bearer
 @routes.get("/api/v1/games/<game>")
 def view(game: str) -> Response:
     host = current_host()
-    return _json(host.outlook(game, host.admit(game, _token())))
+    return _json(_encoded_board(host.outlook(game, host.admit(game, _token()))))
 
 
 @routes.post("/api/v1/games/<game>/orders")
@@ -39,7 +43,7 @@ def orders(game: str) -> Response:
         first, *rest = order_lines(sent.text) or [""]
         reply = Reply((), Refused(first, str(error)), (), tuple(rest), (), host.outlook(game, seat))
         return _rejection(409 if isinstance(error, StaleStamp) else 422, reply)
-    return _json(reply) if reply.accepted else _rejection(422, reply)
+    return _json(replace(reply, view=_encoded_board(reply.view))) if reply.accepted else _rejection(422, reply)
 
 
 @routes.get("/api/v1/games/<game>/log")
@@ -89,6 +93,17 @@ def _submission() -> Submission:
 def _rejection(status: int, reply: Reply) -> Response:
     detail = (reply.refused or reply.skipped[0]).reason
     return problem(status, detail, **msgspec.structs.asdict(reply))
+
+
+def _encoded_board(view: Outlook) -> Outlook:
+    """Only to be encoded. A map's board is half of the answer, and the same in game after game."""
+    blocks = [replace(b, board=_board_json(b.board)) if isinstance(b, HexMap) else b for b in view.blocks]
+    return replace(view, blocks=blocks)
+
+
+@lru_cache(maxsize=4)
+def _board_json(board: Board) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode(board))
 
 
 def _json(body: object) -> Response:

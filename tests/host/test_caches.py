@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from sqlalchemy import Engine, event
+from sqlalchemy import Pool, event
 
 from pbem.host import service
 from pbem.host.errors import DamagedGame
@@ -105,22 +105,22 @@ def test_processes_that_take_turns_all_see_what_a_full_replay_gives(open_host, h
 
 
 @pytest.mark.only_on("sqlite")
-def test_an_order_takes_the_same_work_late_in_a_game_as_early(host, applied):
+def test_an_order_takes_the_same_work_late_in_a_game_as_early(open_host, applied, request):
+    steps = []
+
+    def count(connection, _record):
+        connection.set_progress_handler(lambda: steps.append(1), 1)
+
+    event.listen(Pool, "connect", count)
+    request.addfinalizer(lambda: event.remove(Pool, "connect", count))
+    host = open_host()
     game = started(host)
 
     def work():
         """Orders applied, and the steps of SQLite's own machine, in a span that holds several snapshots."""
-        steps = []
-
-        def count(connection, *_):
-            connection.connection.driver_connection.set_progress_handler(lambda: steps.append(1), 1)
-
         applied.clear()
-        event.listen(Engine, "before_cursor_execute", count)
-        try:
-            shuffle_along(host, game, 16)
-        finally:
-            event.remove(Engine, "before_cursor_execute", count)
+        steps.clear()
+        shuffle_along(host, game, 16)
         return len(applied), len(steps)
 
     early = work()

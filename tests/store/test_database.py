@@ -1,20 +1,27 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from msgspec.structs import asdict
+from sqlalchemy import insert, select
+from sqlalchemy.exc import IntegrityError
 
 from pbem import resources
 from pbem.host.errors import Misconfigured
-from pbem.store import dump, site
+from pbem.store import clocks, dump, games, outbox, site
+from pbem.store.backend import StoreError
 from pbem.store.database import COMMON, Database, in_use
 from pbem.store.schema import REVISION
-from pbem.store.tables import GameRow
+from pbem.store.tables import ClockRow, FactRow, GameRow, NoticeRow
 from tests.hosting import postgres_of, refused_as_no_append, sql, started, stored
+
+ADD_FACT, FACTS = insert(FactRow), select(FactRow.name, FactRow.value)
 
 
 @pytest.fixture
@@ -69,6 +76,52 @@ def test_writers_on_separate_connections_lose_no_update(database):
         list(pool.map(count, [database, other] * 3, [(), (COMMON,), ("a",), ("a", "b"), ("b", "a"), (COMMON, "b")]))
     with database.read() as tx:
         assert site.fact(tx, "n") == "90"
+
+
+def test_a_writer_that_fails_leaves_nothing_to_the_next(database):
+    with pytest.raises(KeyError), database.write() as tx:
+        tx.run(ADD_FACT, name="a", value="lost")
+        raise KeyError
+    with database.write() as tx:
+        tx.run(ADD_FACT, name="b", value="kept")
+    assert [list(row) for row in database.ask(FACTS)] == [["b", "kept"]]
+
+
+def test_nothing_is_written_after_a_failed_flush_that_somebody_swallowed(database):
+    with database.write() as tx:
+        tx.run(ADD_FACT, name="a", value="first")
+    with pytest.raises(StoreError, match="had failed"), database.write() as tx:
+        tx.add(FactRow(name="a", value="again"))
+        with suppress(IntegrityError):
+            tx.flush()
+        tx.run(ADD_FACT, name="b", value="outside any transaction")
+    assert [list(row) for row in database.ask(FACTS)] == [["a", "first"]]
+
+
+def test_a_quick_statement_sees_the_sessions_changes_and_fails_in_the_stores_terms(database):
+    with pytest.raises(StoreError, match=r"(?i)unique") as failure, database.write() as tx:
+        tx.add(FactRow(name="a", value="first"))
+        tx.run(ADD_FACT, name="a", value="a secret")
+    assert "secret" not in str(failure.value)
+    assert not database.ask(FACTS)
+
+
+def test_the_quick_statements_store_what_the_session_would(database):
+    now = datetime(2031, 5, 6, 7, 8, 9, 10, timezone(timedelta(hours=2)))
+    clock = clocks.SeatClock("game", "red", hours=72, deadline=now, overdue=True, seconds_left=2**40)
+    with database.write() as tx:
+        games.add(tx, GameRow(id="game", module="race", public=True, created_at=now, seed=b""))
+        clocks.add(tx, clocks.SeatClock("game", "red"))
+        clocks.put(tx, clock)
+        outbox.owe(tx, "game", "red", 3, "turn", "", "nonce", now)
+    notice = NoticeRow(
+        id=1, game="game", seat="red", generation=3, kind="turn", nonce="nonce", queued_at=now, next_try_at=now
+    )
+    with database.read() as tx:
+        assert clocks.of_game(tx, "game") == {"red": clock}
+        assert tx.get(ClockRow, ("game", "red")).model_dump() == asdict(clock)
+        assert outbox.next_ready(tx, now).model_dump() == notice.model_dump()
+        assert outbox.next_ready(tx, now - timedelta(microseconds=1)) is None
 
 
 def test_a_reader_sees_one_moment(database):

@@ -52,8 +52,10 @@ class Piece(Struct, array_like=True, eq=False):
     is_battalion: bool = False
 
     def __post_init__(self) -> None:
-        if not self.name:
-            self.become(self.counter)
+        if self.name:
+            self.counter = _shared(self.counter)
+        else:
+            self.become(_shared(self.counter))
 
     def become(self, counter: Counter) -> None:
         """The only way to change its counter."""
@@ -73,6 +75,12 @@ class Piece(Struct, array_like=True, eq=False):
 
 
 _HQ, _SHIP, _FORT, _BATTALION = Kind.HQ, Kind.SHIP, Kind.FORT, Size.BATTALION
+
+
+@lru_cache(maxsize=512)
+def _shared(counter: Counter) -> Counter:
+    """Each decoded state brings copies. The one object that stands for them all is much quicker to compare."""
+    return counter
 
 
 Looks = tuple[Counter, int, int, bool, bool, bool]

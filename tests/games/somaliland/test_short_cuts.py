@@ -1,0 +1,50 @@
+"""What is remembered or cut short for speed gives the same answers as the long way."""
+
+import random
+
+import pytest
+
+from pbem.engine.match import Match
+from pbem.engine.outlook import offers_of, view_of
+from pbem.games.somaliland import MODULE, bot, fog, offers, picture, roster, view
+from pbem.games.somaliland.board import MP
+from pbem.games.somaliland.components import components_for
+from pbem.games.somaliland.counters import Mode, Side
+from pbem.games.somaliland.game import Game
+from pbem.games.somaliland.searches import gets_to, outward
+from pbem.games.somaliland.stakes import Stakes
+from pbem.host.selfplay import Selfplay
+
+
+@pytest.mark.parametrize("mode", [Mode.FOOT, Mode.MOTORISED])
+def test_a_goal_is_reached_exactly_when_the_cheapest_path_gets_there(mode):
+    board, chance = components_for(MODULE.settle({}), MODULE.load_data(None)).board, random.Random(mode)
+    answers = []
+    for _ in range(300):
+        start = chance.choice(board.hexes)
+        near = [place for place in board.hexes if board.distance(start, place) <= 4]
+        goals, closed = frozenset(chance.sample(near, 2)), frozenset(chance.sample(near, len(near) // 4))
+        answers.append(gets_to(goals, start, board.steps(mode), 5 * MP, closed))
+        assert answers[-1] == any(place in goals for place, _ in outward([start], board.steps(mode), 5 * MP, closed))
+    assert set(answers) == {True, False}
+
+
+def test_a_whole_game_is_shown_alike_with_and_without_what_was_remembered():
+    looked_at = []
+
+    def watch(match):
+        if match.state is None or match.seq % 5:
+            return
+        seat = match.due[0].seat
+        shown = view_of(match, seat).blocks, offers_of(match, seat)
+        for remembered in (picture._stack, roster._row, view._standing_rows, fog._unmarked):
+            remembered.cache_clear()
+        afresh = Match.restore(match.rules, match.snapshot())
+        assert shown == (view_of(afresh, seat).blocks, offers_of(afresh, seat))
+        known = fog.knowledge(Game(match.rules.components, match.state), Side(seat))
+        for offer in offers.offers(known, Side(seat)):
+            assert offer.stops_undo == Stakes(known, Side(seat)).stops_undo(match.grammar.parse(offer.line)), offer
+        looked_at.append(match.seq)
+
+    Selfplay(MODULE, {}, bot.choose).play(3, watch)
+    assert len(looked_at) > 40
