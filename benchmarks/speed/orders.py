@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from http.client import HTTPException
 from pathlib import Path
 from statistics import median, quantiles
@@ -36,10 +37,9 @@ def one_at_a_time(home: Path, games: int, most: int | None) -> list[Figure]:
         for script in timed:
             times: list[float] = []
             for at in range(0, len(script.moves), _AT_A_TIME):
-                moves = script.moves[at : at + _AT_A_TIME]
-                times += [player.order(script.game, move) for move in moves]
-                floor += [poster.post("/", move) for move in moves]
-            player.expect_end(script)
+                part = script.part(at, at + _AT_A_TIME)
+                times += player.play(part)
+                floor += _post_all(poster, part)
             turns = [move.turn for move in script.moves]
             first += [seconds for seconds, turn in zip(times, turns, strict=True) if turn == 1]
             last += [seconds for seconds, turn in zip(times, turns, strict=True) if turn == turns[-1]]
@@ -57,12 +57,17 @@ def one_at_a_time(home: Path, games: int, most: int | None) -> list[Figure]:
 def all_at_once(home: Path, games: int, most: int | None) -> list[Figure]:
     warm_up, *timed = _prepared(home, 1 + games, most)
     with servers.site(home, worker=False) as site, servers.bare(home) as bare:
-        _together(site, Client.play, [warm_up])
-        _together(bare, _post_all, [warm_up])
-        floor, floor_errors = _together(bare, _post_all, timed)
-        rate, errors = _together(site, Client.play, timed)
-    if floor_errors:
-        raise floor_errors[0]
+        with site.client() as player, bare.client() as poster:
+            player.play(warm_up)
+            _post_all(poster, warm_up)
+        players, posters = _Crowd(site, Client.play), _Crowd(bare, _post_all)
+        for at in range(0, max(len(script.moves) for script in timed), _AT_A_TIME):
+            parts = [script.part(at, at + _AT_A_TIME) for script in timed if script.moves[at:]]
+            posters.send(parts)
+            players.send(parts)
+    if posters.errors:
+        raise posters.errors[0]
+    rate, floor, errors = players.requests / players.seconds, posters.requests / posters.seconds, players.errors
     return [
         Figure(
             f"{games} games at once",
@@ -85,24 +90,29 @@ def _post_all(client: Client, script: Script) -> list[float]:
     return [client.post("/", move) for move in script.moves]
 
 
-def _together(
-    server: Server, play: Callable[[Client, Script], list[float]], games: Sequence[Script]
-) -> tuple[float, list[Exception]]:
-    """A client for each game. Gives the requests a second, and the errors: a game stops at its first."""
-    errors: list[Exception] = []
+@dataclass
+class _Crowd:
+    """A client for each game, all sending at once."""
 
-    def one(script: Script) -> int:
+    server: Server
+    play: Callable[[Client, Script], list[float]]
+    requests: int = 0
+    seconds: float = 0
+    errors: list[Exception] = field(default_factory=list)
+
+    def send(self, games: Sequence[Script]) -> None:
+        start = perf_counter()
+        with ThreadPoolExecutor(len(games)) as pool:
+            self.requests += sum(pool.map(self._one, games))
+        self.seconds += perf_counter() - start
+
+    def _one(self, script: Script) -> int:
         try:
-            with server.client() as client:
-                return len(play(client, script))
+            with self.server.client() as client:
+                return len(self.play(client, script))
         except (WrongAnswer, HTTPException, OSError) as error:
-            errors.append(error)
+            self.errors.append(error)
             return 0
-
-    start = perf_counter()
-    with ThreadPoolExecutor(len(games)) as pool:
-        requests = sum(pool.map(one, games))
-    return requests / (perf_counter() - start), errors
 
 
 def _p95(times: Sequence[float]) -> float:

@@ -22,6 +22,8 @@ class Move:
     stamp: str
     turn: int
     """0 during the set-up."""
+    seq: int
+    """Of the last event that it leads to."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,9 @@ class Script:
 
     game: str
     moves: tuple[Move, ...]
-    last_seq: int
+
+    def part(self, start: int, end: int) -> "Script":
+        return Script(self.game, self.moves[start:end])
 
 
 def finished_log(seed: int) -> bytes:
@@ -64,7 +68,8 @@ def _script(job: tuple[Path, str, int | None]) -> Script:
     while not match.ended and len(moves) != most:
         seat, tracks = match.due[0].seat, match.state.tracks
         text = bot.choose(view_of(match, seat), offers_of(match, seat))
-        moves.append(Move(links[seat].token, text, match.stamp(seat), 0 if tracks.phase == "set-up" else tracks.turn))
+        stamp, turn = match.stamp(seat), 0 if tracks.phase == "set-up" else tracks.turn
         if refused := play_message(match, seat, text, via="api", dice=dice).refused:
             raise RuntimeError(f'The computer\'s order "{text}" was refused: {refused.reason}')
-    return Script(game, tuple(moves), match.seq)
+        moves.append(Move(links[seat].token, text, stamp, turn, match.seq))
+    return Script(game, tuple(moves))

@@ -58,8 +58,8 @@ class Client:
         return times
 
     def expect_end(self, script: Script) -> None:
-        if (seq := json.loads(self.answer)["view"]["seq"]) != script.last_seq:
-            raise WrongAnswer(f"Game {script.game} stands at event {seq}, not {script.last_seq}.")
+        if (seq := json.loads(self.answer)["view"]["seq"]) != script.moves[-1].seq:
+            raise WrongAnswer(f"Game {script.game} stands at event {seq}, not {script.moves[-1].seq}.")
 
 
 @dataclass(frozen=True)
