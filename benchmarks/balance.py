@@ -18,7 +18,7 @@ from pbem.engine.contract import Offer, View
 from pbem.games.somaliland import MODULE
 from pbem.games.somaliland.counters import BRITISH, ITALIAN
 from pbem.games.somaliland.state import Ending
-from pbem.host.selfplay import Selfplay, SelfplayFailed
+from pbem.host.playing.selfplay import Selfplay, SelfplayFailed
 
 
 @dataclass(frozen=True)

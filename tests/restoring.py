@@ -5,9 +5,9 @@ from itertools import count
 
 import pytest
 
-from pbem.host.backups import back_up, restore
 from pbem.host.service import Host
 from pbem.host.settings import Settings, load_settings
+from pbem.host.upkeep.backups import back_up, restore
 from tests.forking import MODULES
 
 

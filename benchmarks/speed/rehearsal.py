@@ -10,7 +10,7 @@ from pbem.engine.match import Match
 from pbem.engine.message import play_message
 from pbem.engine.outlook import offers_of, view_of
 from pbem.games.somaliland import MODULE, bot
-from pbem.host.selfplay import Selfplay
+from pbem.host.playing.selfplay import Selfplay
 from pbem.host.service import Host
 from pbem.host.settings import Settings
 

@@ -10,8 +10,8 @@ from statistics import median
 from benchmarks.speed import servers, stock
 from benchmarks.speed.rehearsal import new_game, scripts
 from benchmarks.speed.report import Figure, timing
-from pbem.host.bots import Bots
-from pbem.host.notices import AccountMail
+from pbem.host.playing.bots import Bots
+from pbem.host.post.notices import AccountMail
 from pbem.host.service import Host
 from pbem.host.settings import Settings
 from pbem.mail.notifier import send_notices

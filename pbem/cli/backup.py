@@ -7,8 +7,8 @@ import click
 
 from pbem.cli.output import emit, json_option, log_to_stderr, say
 from pbem.cli.progress import progress_bar
-from pbem.host.backups import back_up
 from pbem.host.settings import load_settings
+from pbem.host.upkeep.backups import back_up
 from pbem.words import counted
 
 

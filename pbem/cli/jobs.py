@@ -11,11 +11,11 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from pbem.host.bots import Bots
 from pbem.host.errors import Unavailable
-from pbem.host.health import Job, Pulse, Stopping
-from pbem.host.pruning import prune
+from pbem.host.playing.bots import Bots
 from pbem.host.service import Host
+from pbem.host.upkeep.health import Job, Pulse, Stopping
+from pbem.host.upkeep.pruning import prune
 from pbem.mail.imap import Poller
 from pbem.mail.notifier import send_notices
 

@@ -7,8 +7,8 @@ import click
 
 from pbem.cli.mail_parse import parse
 from pbem.cli.output import REFUSED, Failure, emit, json_option, say
-from pbem.host.addresses import mailbox
 from pbem.host.errors import HostError
+from pbem.host.post.addresses import mailbox
 from pbem.host.settings import load_settings
 from pbem.mail.reading import MAX_BYTES
 

@@ -8,7 +8,7 @@ from pbem.cli.output import REFUSED, emit, json_option, say
 from pbem.engine import platform, registry
 from pbem.engine.contract import Module
 from pbem.engine.grammar import Grammar
-from pbem.host.mail_lines import MAIL_ORDERS
+from pbem.host.post.mail_lines import MAIL_ORDERS
 from pbem.mail.reading import MAX_BYTES, Reading, read
 
 _KINDS = {

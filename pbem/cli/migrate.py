@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from pbem.cli.output import say
-from pbem.host.migration import to_postgresql
 from pbem.host.settings import load_settings
+from pbem.host.upkeep.migration import to_postgresql
 
 
 @click.command()

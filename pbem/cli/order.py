@@ -7,9 +7,9 @@ import click
 from pbem.cli.opening import open_host
 from pbem.cli.output import REFUSED, Failure, emit, json_option, say
 from pbem.engine.encoding import saved_text
-from pbem.host.clock_words import clock_lines
-from pbem.host.origin_words import origin_lines, pending_lines
+from pbem.host.origins.origin_words import origin_lines, pending_lines
 from pbem.host.records import Reply
+from pbem.host.timekeeping.clock_words import clock_lines
 from pbem.render.text import block_text, outlook_text
 
 

@@ -8,8 +8,8 @@ import click
 from pbem.cli.opening import open_host
 from pbem.cli.output import emit, json_option, log_to_stderr, say
 from pbem.cli.progress import progress_bar
-from pbem.host import backups
 from pbem.host.settings import load_settings
+from pbem.host.upkeep import backups
 from pbem.words import counted
 
 

@@ -11,7 +11,7 @@ from pbem.cli.pairs import pairs
 from pbem.cli.progress import progress_bar
 from pbem.engine import registry
 from pbem.engine.contract import UMPIRE
-from pbem.host.selfplay import Selfplay, SelfplayFailed, Totals
+from pbem.host.playing.selfplay import Selfplay, SelfplayFailed, Totals
 
 
 @click.command()

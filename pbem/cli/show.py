@@ -4,8 +4,8 @@ import click
 
 from pbem.cli.opening import open_host
 from pbem.cli.output import emit, json_option, say
-from pbem.host.clock_words import clock_lines
-from pbem.host.origin_words import notary_lines, origin_lines, pending_lines
+from pbem.host.origins.origin_words import notary_lines, origin_lines, pending_lines
+from pbem.host.timekeeping.clock_words import clock_lines
 from pbem.render.text import outlook_text
 
 

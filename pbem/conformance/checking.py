@@ -18,7 +18,7 @@ from pbem.engine import registry
 from pbem.engine.contract import Module
 from pbem.engine.match import Match
 from pbem.engine.outlook import view_of
-from pbem.host.selfplay import PlayedGame, Selfplay, SelfplayFailed
+from pbem.host.playing.selfplay import PlayedGame, Selfplay, SelfplayFailed
 
 
 def check(

@@ -5,10 +5,10 @@ from typing import Self
 
 from pbem.host.errors import NoSuchGame, Unavailable, WrongToken
 from pbem.host.keyring import Keyring, token_hash
-from pbem.host.lineage import carried_on
+from pbem.host.origins.lineage import carried_on
+from pbem.host.playing.shelf import game_id
 from pbem.host.records import HOST, Link, Ticket
 from pbem.host.settings import Settings
-from pbem.host.shelf import game_id
 from pbem.host.storage import Storage
 from pbem.store import games, site
 from pbem.store.database import COMMON

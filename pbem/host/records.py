@@ -12,7 +12,7 @@ from pbem.engine.match import Status
 from pbem.engine.message import Answer, Refused
 from pbem.engine.origin import ForkPoint, Imported, NotaryInfo, Restored
 from pbem.engine.outlook import Due, Outlook
-from pbem.host.hours import Hours
+from pbem.host.timekeeping.hours import Hours
 
 BOT = "bot"
 """In place of an address: the computer plays the seat."""

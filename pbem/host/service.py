@@ -12,38 +12,38 @@ from pbem.engine.contract import Json, Luck, Module
 from pbem.engine.faults import RulesBug
 from pbem.engine.outlook import Outlook, report_of
 from pbem.engine.table import ReportLine
-from pbem.host import submissions
 from pbem.host.access import Access
-from pbem.host.accounts import Accounts
-from pbem.host.build import fingerprint
-from pbem.host.catalogue import Catalogue
-from pbem.host.chat import chat_of
-from pbem.host.checkup import Checkup, check_games
-from pbem.host.clocks import Clocks
-from pbem.host.contacts import Contacts
-from pbem.host.desk import Desk
 from pbem.host.errors import BadRequest, NoSuchGame, Unavailable
-from pbem.host.fork_charters import ForkCharters
-from pbem.host.founding import Founder, Terms
-from pbem.host.handover import successor
-from pbem.host.history import History
-from pbem.host.imports import Arrival, import_log
-from pbem.host.inbox import Inbox
-from pbem.host.letters import Letters
-from pbem.host.lineage import Part
-from pbem.host.mail_queue import mail_queue
-from pbem.host.notaries import Notaries
-from pbem.host.outbox import Outbox
-from pbem.host.play import Umpire
-from pbem.host.rebuild import Rebuilder
+from pbem.host.origins.fork_charters import ForkCharters
+from pbem.host.origins.founding import Founder, Terms
+from pbem.host.origins.imports import Arrival, import_log
+from pbem.host.origins.lineage import Part
+from pbem.host.past.history import History
+from pbem.host.past.verdicts import Verdicts
+from pbem.host.people.accounts import Accounts
+from pbem.host.people.handover import successor
+from pbem.host.people.seating import Seating
+from pbem.host.people.sign_ins import SignIns
+from pbem.host.playing import submissions
+from pbem.host.playing.build import fingerprint
+from pbem.host.playing.catalogue import Catalogue
+from pbem.host.playing.chat import chat_of
+from pbem.host.playing.desk import Desk
+from pbem.host.playing.notaries import Notaries
+from pbem.host.playing.play import Umpire
+from pbem.host.playing.rebuild import Rebuilder
+from pbem.host.playing.rolls import Rolls
+from pbem.host.playing.shelf import Shelf, game_id
+from pbem.host.post.contacts import Contacts
+from pbem.host.post.inbox import Inbox
+from pbem.host.post.letters import Letters
+from pbem.host.post.mail_queue import mail_queue
+from pbem.host.post.outbox import Outbox
 from pbem.host.records import HOST, ChatLine, GameInfo, Link, MailQueue, Reply, Via
-from pbem.host.rewinding import Rewinds
-from pbem.host.rolls import Rolls
-from pbem.host.seating import Seating
 from pbem.host.settings import Settings
-from pbem.host.shelf import Shelf, game_id
-from pbem.host.sign_ins import SignIns
-from pbem.host.verdicts import Verdicts
+from pbem.host.timekeeping.clocks import Clocks
+from pbem.host.upkeep.checkup import Checkup, check_games
+from pbem.host.upkeep.rewinding import Rewinds
 from pbem.store import games, log
 
 

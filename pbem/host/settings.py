@@ -15,8 +15,8 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 import platformdirs
 
 from pbem.engine.encoding import saved_text
-from pbem.host.addresses import mailbox
 from pbem.host.errors import Misconfigured
+from pbem.host.post.addresses import mailbox
 from pbem.store.address import Postgres
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from email.utils import format_datetime
 
 import msgspec
 
-from pbem.host import tokens
 from pbem.host.keyring import new_token
+from pbem.host.post import tokens
 from pbem.host.settings import Imap, Settings
 from pbem.mail.imap import NoMailbox, opened
 from pbem.mail.transport import NotSent, send

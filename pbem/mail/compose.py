@@ -6,7 +6,7 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from hashlib import sha256
 
-from pbem.host.notices import AccountMail, Digest, Farewell, Letter, Notice, Single
+from pbem.host.post.notices import AccountMail, Digest, Farewell, Letter, Notice, Single
 from pbem.mail.writing.account import draft_account_mail
 from pbem.mail.writing.confirmation import draft_confirmation
 from pbem.mail.writing.digest import draft_digest

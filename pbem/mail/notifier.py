@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Callable
 
+from pbem.host.post.tokens import without_tokens
 from pbem.host.service import Host
-from pbem.host.tokens import without_tokens
 from pbem.mail.compose import compose
 from pbem.mail.transport import InDoubt, NotSent, Outage, send
 

@@ -2,11 +2,11 @@
 
 import hashlib
 
-from pbem.host.addresses import mailbox
-from pbem.host.inbox import Fate
+from pbem.host.post.addresses import mailbox
+from pbem.host.post.inbox import Fate
+from pbem.host.post.tokens import tokens_in
 from pbem.host.records import Incoming
 from pbem.host.service import Host
-from pbem.host.tokens import tokens_in
 from pbem.mail.reading import Bounce, Reading, read
 from pbem.mail.reading.mime import MESSAGE_ID, open_mail
 

@@ -135,7 +135,7 @@ class NoticeRow(SQLModel, table=True):
     seat: str
     generation: int
     kind: str
-    """One of those in `pbem.host.notices`."""
+    """One of those in `pbem.host.post.notices`."""
     news: str | None = None
     """What happened to the clock or to a seat, in words that every player may read."""
     nonce: str

@@ -11,8 +11,8 @@ from pbem.engine.blocks import Board, HexMap
 from pbem.engine.message import Refused, order_lines
 from pbem.engine.outlook import Outlook
 from pbem.host.errors import KeyReused, StaleStamp, Unavailable, WrongToken
-from pbem.host.health import stalled
 from pbem.host.records import Reply
+from pbem.host.upkeep.health import stalled
 from pbem.web.errors import problem
 from pbem.web.openapi import LOG_TYPE, Health, Submission, document
 from pbem.web.visitor import current_host

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from pbem.engine.errors import SetupError
 from pbem.host import errors
-from pbem.host.limits import TooOften
+from pbem.host.people.limits import TooOften
 from pbem.web import visitor
 
 PROBLEM_JSON = "application/problem+json"

@@ -13,11 +13,11 @@ from pbem.audit.reader import MAX_LOG
 from pbem.engine.forms import write
 from pbem.engine.platform import OfferFork
 from pbem.engine.table import ReportLine
-from pbem.host.clock_words import TIMEOUTS
 from pbem.host.errors import BadRequest, LogRefused, NotForkable, Unavailable
-from pbem.host.limits import TooOften
-from pbem.host.origin_words import advice, rewound
+from pbem.host.origins.origin_words import advice, rewound
+from pbem.host.people.limits import TooOften
 from pbem.host.records import GameInfo, Ticket
+from pbem.host.timekeeping.clock_words import TIMEOUTS
 from pbem.web import seating, visitor
 from pbem.web.errors import refusing
 from pbem.web.sitting import Sitting, sit

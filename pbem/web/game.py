@@ -4,7 +4,7 @@ from flask import Blueprint, abort, make_response, redirect, render_template, re
 from werkzeug import Response
 
 from pbem.host.errors import BadRequest, KeyReused, StaleStamp
-from pbem.host.table import check_picks
+from pbem.host.playing.table import check_picks
 from pbem.web.api import log_file
 from pbem.web.order_forms import form_line
 from pbem.web.sitting import sit

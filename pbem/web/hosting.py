@@ -6,7 +6,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from werkzeug import Response
 
 from pbem.host.errors import BadRequest
-from pbem.host.limits import TooOften
+from pbem.host.people.limits import TooOften
 from pbem.web import visitor
 from pbem.web.errors import refusing
 from pbem.web.listing import Entry, by_activity

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from pbem.host.errors import BadRequest, WrongToken
 from pbem.host.keyring import new_token
-from pbem.host.limits import TooOften
+from pbem.host.people.limits import TooOften
 from pbem.web import visitor
 from pbem.web.errors import refusing
 from pbem.web.visitor import current_host

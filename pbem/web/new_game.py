@@ -10,10 +10,10 @@ from werkzeug import Response
 
 from pbem.engine.contract import Module, Seating
 from pbem.engine.errors import SetupError
-from pbem.host import rematches
-from pbem.host.clock_words import TIMEOUTS
 from pbem.host.errors import BadRequest, Unavailable
-from pbem.host.limits import TooOften
+from pbem.host.origins import rematches
+from pbem.host.people.limits import TooOften
+from pbem.host.timekeeping.clock_words import TIMEOUTS
 from pbem.web import seating, visitor
 from pbem.web.errors import refusing
 from pbem.web.sitting import Sitting, sit

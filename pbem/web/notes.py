@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, redirect, request
 from werkzeug import Response
 
-from pbem.host.seating import LONGEST_NOTES
+from pbem.host.people.seating import LONGEST_NOTES
 from pbem.web.sitting import Sitting, sit
 from pbem.web.visitor import current_host
 

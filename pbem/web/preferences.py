@@ -2,9 +2,9 @@
 
 from flask import abort, request
 
-from pbem.host.hours import Hours, read_quiet, read_reminders, read_zone
-from pbem.host.mail_lines import CADENCE_TOLD
+from pbem.host.post.mail_lines import CADENCE_TOLD
 from pbem.host.records import Cadence
+from pbem.host.timekeeping.hours import Hours, read_quiet, read_reminders, read_zone
 
 
 def read_cadence() -> Cadence:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from flask import Blueprint, abort, render_template, request, url_for
 
 from pbem.engine.entries import Rolled
-from pbem.host.history import StillSecret
-from pbem.host.recap import scenes
+from pbem.host.past.history import StillSecret
+from pbem.host.past.recap import scenes
+from pbem.host.past.timeline import Moment, Stride, Timeline
 from pbem.host.records import GameInfo
-from pbem.host.timeline import Moment, Stride, Timeline
 from pbem.web.forks import may_know
 from pbem.web.sitting import Sitting, sit
 from pbem.web.visitor import current_host

@@ -3,10 +3,10 @@
 from flask import Blueprint, abort, redirect, render_template, request
 from werkzeug import Response
 
-from pbem.host.errands import hours_text
 from pbem.host.errors import BadRequest
-from pbem.host.hours import MOST_REMINDERS, zones
-from pbem.host.mail_lines import CADENCE_TOLD
+from pbem.host.playing.errands import hours_text
+from pbem.host.post.mail_lines import CADENCE_TOLD
+from pbem.host.timekeeping.hours import MOST_REMINDERS, zones
 from pbem.web.preferences import read_cadence, read_hours
 from pbem.web.sitting import sit
 from pbem.web.visitor import current_host

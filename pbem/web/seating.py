@@ -9,10 +9,10 @@ from werkzeug import Response
 from pbem.engine.clock import Clock
 from pbem.engine.contract import Module
 from pbem.engine.names import named
-from pbem.host.addresses import read_address
 from pbem.host.errors import BadRequest
+from pbem.host.origins.setup import read_clock
+from pbem.host.post.addresses import read_address
 from pbem.host.records import BOT, HOST
-from pbem.host.setup import read_clock
 from pbem.web import visitor
 from pbem.web.visitor import current_host
 

@@ -3,11 +3,11 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from pbem.host.accounts import Account
-from pbem.host.errands import hours_text
 from pbem.host.errors import BadRequest
-from pbem.host.limits import TooOften
-from pbem.host.mail_lines import CADENCE_TOLD
+from pbem.host.people.accounts import Account
+from pbem.host.people.limits import TooOften
+from pbem.host.playing.errands import hours_text
+from pbem.host.post.mail_lines import CADENCE_TOLD
 from pbem.web import visitor
 from pbem.web.errors import refusing
 from pbem.web.listing import Entry

@@ -8,9 +8,9 @@ from werkzeug import Response
 
 from pbem.engine.outlook import Outlook
 from pbem.engine.table import ReportLine
-from pbem.host.clock_words import clock_lines, terms_text
+from pbem.host.playing.table import aids, progress
 from pbem.host.records import BOT, ChatLine, Reply
-from pbem.host.table import aids, progress
+from pbem.host.timekeeping.clock_words import clock_lines, terms_text
 from pbem.web import visitor
 from pbem.web.picks import element_id
 from pbem.web.sitting import Sitting, sit

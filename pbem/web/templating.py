@@ -10,7 +10,7 @@ from markupsafe import Markup
 from pbem.engine.blocks import Grid, HexMap, Tracks
 from pbem.engine.names import named
 from pbem.engine.spelling import spelled
-from pbem.host.hours import minute_text
+from pbem.host.timekeeping.hours import minute_text
 from pbem.render.counters import counter_svg, livery_of
 from pbem.render.hexmap import map_svg
 from pbem.render.overlays import swatch

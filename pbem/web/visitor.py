@@ -7,8 +7,8 @@ from datetime import timedelta
 from flask import abort, current_app, g, redirect, request, session, url_for
 from werkzeug import Response
 
-from pbem.host.accounts import Account
 from pbem.host.errors import WrongToken
+from pbem.host.people.accounts import Account
 from pbem.host.records import Ticket
 from pbem.host.service import Host
 

@@ -7,7 +7,7 @@ import pytest
 from pbem.audit.export import export
 from pbem.audit.verify import verify
 from pbem.engine import registry
-from pbem.host.selfplay import Selfplay
+from pbem.host.playing.selfplay import Selfplay
 from tests.audit.kit import KEY, as_dicts, failure_of, signed_again
 
 

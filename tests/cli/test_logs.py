@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from pbem.cli.logs import Discreet
-from pbem.host.bots import Bots
 from pbem.host.errors import DamagedGame
+from pbem.host.playing.bots import Bots
 from pbem.host.settings import Smtp
 from pbem.mail import notifier
 from pbem.web import create_app

@@ -16,7 +16,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 
 from pbem.cli import main
-from pbem.host.limits import SIGN_INS_OF_A_CLIENT
+from pbem.host.people.limits import SIGN_INS_OF_A_CLIENT
 from pbem.host.service import Host
 from pbem.host.settings import Settings
 from tests import toy

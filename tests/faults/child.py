@@ -11,8 +11,9 @@ from itertools import count
 
 from pbem.cli import jobs, main, opening
 from pbem.engine import registry
-from pbem.host import service, submissions
-from pbem.host.outbox import Outbox
+from pbem.host import service
+from pbem.host.playing import submissions
+from pbem.host.post.outbox import Outbox
 from pbem.host.storage import Storage
 from tests import timekeeping
 

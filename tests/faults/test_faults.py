@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from pbem.host.outbox import LEASE
-from pbem.host.shelf import SNAPSHOT_EVERY
+from pbem.host.playing.shelf import SNAPSHOT_EVERY
+from pbem.host.post.outbox import LEASE
 from tests import postgres
 from tests.faults.checks import problems
 from tests.faults.crowd import Crowd

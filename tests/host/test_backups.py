@@ -10,10 +10,11 @@ import zipfile
 import pytest
 
 from pbem import resources
-from pbem.host import backup_file, backups, files
-from pbem.host.backup_file import read_backup
+from pbem.host import files
 from pbem.host.errors import BackupRefused, BadRequest, Misconfigured
 from pbem.host.settings import Settings, load_settings
+from pbem.host.upkeep import backup_file, backups
+from pbem.host.upkeep.backup_file import read_backup
 from pbem.store import dump
 from pbem.store.schema import REVISION
 from tests.forking import MODULES, finished, under_way, verified

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pbem.host.bots import Bots
+from pbem.host.playing.bots import Bots
 from tests import toy
 from tests.hosting import ANN, play, sql, started, stored
 

@@ -2,7 +2,7 @@ import dataclasses
 import importlib
 import sys
 
-from pbem.host import build
+from pbem.host.playing import build
 from tests import toy
 
 

@@ -1,4 +1,4 @@
-from pbem.host import catalogue
+from pbem.host.playing import catalogue
 from tests.hosting import sql, started, unguard_events
 
 

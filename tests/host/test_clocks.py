@@ -10,9 +10,9 @@ import pytest
 from pbem.audit.verify import verify
 from pbem.cli import jobs
 from pbem.engine.entries import Ended, Ordered
-from pbem.host.clocks import MOST_REPRIEVES
 from pbem.host.errors import BadRequest
-from pbem.host.setup import read_clock
+from pbem.host.origins.setup import read_clock
+from pbem.host.timekeeping.clocks import MOST_REPRIEVES
 from tests.hosting import ANN, BOB, play, put_fact, sql, started, stored
 from tests.replies import letters
 from tests.serving import PATIENCE

@@ -13,10 +13,11 @@ from pbem.engine.entries import Ended
 from pbem.engine.faults import ReplayError
 from pbem.engine.match import Match
 from pbem.engine.replay import replay
-from pbem.host import fork_charters, founding, rebuild
-from pbem.host.bots import Bots
 from pbem.host.errors import BadRequest, DamagedGame, NotForkable, WrongToken
-from pbem.host.history import StillSecret
+from pbem.host.origins import fork_charters, founding
+from pbem.host.past.history import StillSecret
+from pbem.host.playing import rebuild
+from pbem.host.playing.bots import Bots
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
 from tests.forking import MODULES, SEATS, events, finished, join, squares, taken_back, under_way, verified

@@ -8,8 +8,8 @@ import pytest
 from pbem.cli.jobs import run_once
 from pbem.host import storage
 from pbem.host.errors import Unavailable
-from pbem.host.health import Pulse, stalled
 from pbem.host.settings import Smtp
+from pbem.host.upkeep.health import Pulse, stalled
 from pbem.mail.notifier import send_notices
 from pbem.store.backend import StoreError
 from tests.hosting import ANN, BOB, started

@@ -6,13 +6,13 @@ import pytest
 from pbem.engine import registry
 from pbem.engine.contract import UMPIRE
 from pbem.engine.outlook import view_of
-from pbem.host import history, reel
 from pbem.host.errors import BadRequest, DamagedGame, NoSuchGame
-from pbem.host.history import StillSecret
-from pbem.host.recap import scenes
+from pbem.host.past import history, reel
+from pbem.host.past.history import StillSecret
+from pbem.host.past.recap import scenes
+from pbem.host.past.timeline import Stride
 from pbem.host.service import Host
 from pbem.host.settings import Settings
-from pbem.host.timeline import Stride
 from tests.hosting import play, sql, started, unguard_events
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from pbem.host.errors import BadRequest
-from pbem.host.hours import Hours, read_quiet, read_zone
+from pbem.host.timekeeping.hours import Hours, read_quiet, read_zone
 from tests.hosting import ANN, play
 from tests.timekeeping import deadline, let_pass, timed, told
 

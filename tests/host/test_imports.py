@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from pbem.host import notaries
 from pbem.host.errors import BadRequest, LogRefused, NoSuchGame
+from pbem.host.playing import notaries
 from pbem.host.service import Host
 from pbem.host.settings import Settings
 from tests.forking import MODULES, SEATS, finished, join, squares, taken_back, under_way, verified

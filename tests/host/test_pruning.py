@@ -1,4 +1,4 @@
-from pbem.host.pruning import MAIL_KEPT, prune
+from pbem.host.upkeep.pruning import MAIL_KEPT, prune
 from pbem.mail.receiver import receive
 from tests.hosting import ANN, play, sql, started
 from tests.replies import letters, reply

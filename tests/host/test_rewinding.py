@@ -7,9 +7,9 @@ import pytest
 from pbem.audit.receipts import find_receipts
 from pbem.audit.verify import verify
 from pbem.engine.clock import Clock
-from pbem.host.bots import Bots
 from pbem.host.errors import BadRequest, NotForkable, WrongToken
-from pbem.host.history import StillSecret
+from pbem.host.past.history import StillSecret
+from pbem.host.playing.bots import Bots
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
 from tests.forking import MODULES, SEATS, events, finished, join, squares, under_way, verified
@@ -17,6 +17,7 @@ from tests.host.test_rolls import notary  # noqa: F401
 from tests.hosting import ANN, BOB, play, started, take_mail
 from tests.replies import letters, reply
 from tests.restoring import sites  # noqa: F401
+from tests.web.visitor import words_of
 
 sqlite = pytest.mark.only_on("sqlite")
 
@@ -44,10 +45,6 @@ def opens(host, token):
     with suppress(WrongToken):
         return bool(host.seat_for(token))
     return False
-
-
-def words(mail):
-    return " ".join(mail.get_body(("plain",)).get_content().split())
 
 
 @sqlite
@@ -135,7 +132,7 @@ def test_players_get_one_mail_that_explains_and_their_old_mail_leads_on(host, si
     mails = take_mail(again.settings.home)
     assert [mail["To"] for mail in mails] == [ANN, BOB]
     for said in ("was restored from a backup", "2026-08-03 05:30 UTC", f"place of game {game}", "receipts still count"):
-        assert said in words(mails[0]) and "as agreed" not in words(mails[0])
+        assert said in words_of(mails[0]) and "as agreed" not in words_of(mails[0])
 
     for old in (kept, unknown):
         receive(again, reply(old, "join too soon"))
@@ -226,7 +223,7 @@ def test_a_game_waits_sealed_for_its_notary_and_goes_on_from_before_its_missing_
     again = sites.restored(sites.back_up(host))
     assert "waits for its notary" in again.rewinds.carry_on().waiting[game] and is_secret(again, game)
     send_notices(again)
-    assert ["once its notary answers" in words(mail) for mail in take_mail(again.settings.home)] == [True, True]
+    assert ["once its notary answers" in words_of(mail) for mail in take_mail(again.settings.home)] == [True, True]
     again.outlook(game, None)
 
     notary.down = False

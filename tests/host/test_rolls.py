@@ -12,9 +12,9 @@ from werkzeug.serving import make_server
 
 from pbem.engine.clock import Clock
 from pbem.engine.contract import Prompt
-from pbem.host.bots import Bots
 from pbem.host.errors import Unavailable
-from pbem.host.rolls import Rolls
+from pbem.host.playing.bots import Bots
+from pbem.host.playing.rolls import Rolls
 from pbem.host.service import Host
 from pbem.host.settings import Settings
 from pbem.mail.notifier import send_notices

@@ -6,8 +6,8 @@ from pbem.audit.export import export
 from pbem.audit.verify import verify
 from pbem.engine.contract import Offer, Result
 from pbem.engine.errors import SetupError
-from pbem.host import selfplay
-from pbem.host.selfplay import Selfplay, SelfplayFailed, Totals
+from pbem.host.playing import selfplay
+from pbem.host.playing.selfplay import Selfplay, SelfplayFailed, Totals
 from tests.toy import MODULES, RACE, RaceRules
 
 

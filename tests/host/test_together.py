@@ -8,13 +8,13 @@ from unittest.mock import patch
 
 import pytest
 
-from pbem.host import limits
-from pbem.host.bots import Bots
 from pbem.host.errors import HostError, WrongToken
-from pbem.host.hours import Hours
+from pbem.host.people import limits
+from pbem.host.people.sign_ins import MOST_GUESSES
+from pbem.host.playing.bots import Bots
 from pbem.host.service import Host
 from pbem.host.settings import Settings
-from pbem.host.sign_ins import MOST_GUESSES
+from pbem.host.timekeeping.hours import Hours
 from pbem.mail.receiver import receive
 from pbem.store.postgresql import Postgresql
 from tests import timekeeping

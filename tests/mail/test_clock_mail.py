@@ -5,7 +5,7 @@ import pytest
 from pbem.audit.verify import verify
 from pbem.engine.clock import Clock
 from pbem.host.errors import BadRequest, WrongToken
-from pbem.host.handover import MOST_HANDOVERS
+from pbem.host.people.handover import MOST_HANDOVERS
 from pbem.mail.compose import compose
 from pbem.mail.receiver import receive
 from tests.hosting import ANN, BOB, play, started, stored

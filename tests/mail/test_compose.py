@@ -18,7 +18,7 @@ from pbem.engine.match import Match
 from pbem.engine.message import Refused, play_message
 from pbem.engine.outlook import outlook
 from pbem.engine.table import ReportLine
-from pbem.host.notices import ANSWER, CONFIRM, ENDED, INVITATION, TURN, Answered, Confirmation, Notice
+from pbem.host.post.notices import ANSWER, CONFIRM, ENDED, INVITATION, TURN, Answered, Confirmation, Notice
 from pbem.host.records import ChatLine, Link
 from pbem.mail.compose import compose
 from pbem.mail.reading import read

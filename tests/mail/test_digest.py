@@ -7,7 +7,7 @@ import pytest
 
 from pbem.audit.saved_mail import read_receipts
 from pbem.engine.clock import Clock
-from pbem.host.outbox import LEASE
+from pbem.host.post.outbox import LEASE
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
 from tests.hosting import ANN, play, started, stored, take_mail

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pbem.engine.line import Line
-from pbem.host.outbox import LEASE
+from pbem.host.post.outbox import LEASE
 from pbem.mail.notifier import send_notices
 from tests.hosting import ANN, BOB, play, sql, started, stored, take_mail, topic
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from pbem.host.outbox import LEASE
+from pbem.host.post.outbox import LEASE
 from pbem.host.settings import Smtp
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pbem.host.errors import Unavailable
-from pbem.host.inbox import IDLE_ANSWERS_AN_HOUR
-from pbem.host.outbox import Outbox
+from pbem.host.post.inbox import IDLE_ANSWERS_AN_HOUR
+from pbem.host.post.outbox import Outbox
 from pbem.mail.reading import MAX_BYTES
 from pbem.mail.receiver import receive
 from tests import toy

@@ -7,7 +7,7 @@ import pytest
 import trustme
 from aiosmtpd.smtp import AuthResult
 
-from pbem.host.outbox import GIVE_UP_AFTER
+from pbem.host.post.outbox import GIVE_UP_AFTER
 from pbem.host.settings import Smtp
 from pbem.mail import transport
 from pbem.mail.notifier import send_notices

@@ -18,9 +18,9 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from pbem.engine.clock import Clock
-from pbem.host.backups import back_up
 from pbem.host.service import Host
 from pbem.host.settings import Settings
+from pbem.host.upkeep.backups import back_up
 from tests.forking import join
 from tests.hosting import ANN, BOB, play
 from tests.replies import letters, reply

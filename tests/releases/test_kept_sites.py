@@ -10,10 +10,10 @@ import pytest
 
 from pbem.audit.verify import verify
 from pbem.cli.jobs import run_once
-from pbem.host.backups import restore
-from pbem.host.migration import to_postgresql
 from pbem.host.service import Host
 from pbem.host.settings import load_settings
+from pbem.host.upkeep.backups import restore
+from pbem.host.upkeep.migration import to_postgresql
 from pbem.mail.receiver import receive
 from tests.forking import join
 from tests.hosting import ANN, BOB, play, sql, take_mail, topic

@@ -14,8 +14,9 @@ from pbem.audit.keys import fingerprint
 from pbem.audit.verify import verify
 from pbem.engine import registry
 from pbem.engine.contract import Luck
-from pbem.host import lineage, verdicts
-from pbem.host.catalogue import Catalogue
+from pbem.host.origins import lineage
+from pbem.host.past import verdicts
+from pbem.host.playing.catalogue import Catalogue
 from pbem.mail.notifier import send_notices
 from pbem.web import create_app
 from tests.audit.kit import KEY, as_dicts, opening

@@ -7,9 +7,9 @@ from sqlalchemy import Engine, event
 
 from pbem.engine.contract import Option, Seating
 from pbem.engine.errors import SetupError
-from pbem.host import limits
-from pbem.host.bots import Bots
-from pbem.host.setup import read_clock
+from pbem.host.origins.setup import read_clock
+from pbem.host.people import limits
+from pbem.host.playing.bots import Bots
 from pbem.mail.notifier import send_notices
 from pbem.web import create_app
 from tests.hosting import ANN, BOB, play, sql, stored, take_mail

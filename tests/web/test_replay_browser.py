@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from pbem.engine import registry
 from pbem.engine.blocks import HexMap, Tracks
 from pbem.engine.outlook import offers_of, view_of
-from pbem.host.recap import scenes
-from pbem.host.timeline import Stride
+from pbem.host.past.recap import scenes
+from pbem.host.past.timeline import Stride
 from tests.hosting import play
 from tests.web.browsing import DESK, PHONE, assert_accessible, browser, serve, tabs, take_seat  # noqa: F401
 

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from pbem.host import limits
-from pbem.host.sign_ins import MOST_GUESSES
+from pbem.host.people import limits
+from pbem.host.people.sign_ins import MOST_GUESSES
 from pbem.mail.notifier import send_notices
 from pbem.web import create_app
 from tests.hosting import ANN, BOB, database_bytes, take_mail

@@ -2,8 +2,8 @@
 
 from urllib.parse import quote
 
-from pbem.host.notices import Digest, Notice
-from pbem.host.tokens import tokens_in
+from pbem.host.post.notices import Digest, Notice
+from pbem.host.post.tokens import tokens_in
 from pbem.mail.writing.notice import at_length, in_brief, subject_of
 from pbem.mail.writing.parts import Draft, Heading, Link, Part, Verbatim, Words
 

@@ -1,6 +1,6 @@
 """The last mail to a player whose seat has passed to somebody else."""
 
-from pbem.host.notices import Farewell
+from pbem.host.post.notices import Farewell
 from pbem.mail.writing.parts import Draft, Words
 
 

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pbem.engine.blocks import HexMap, Tracks
+from pbem.engine.contract import UMPIRE
 from pbem.engine.names import named
 from pbem.engine.outlook import Outlook
-from pbem.host.clock_words import clock_lines, terms_text
-from pbem.host.notices import HANDOVER, INVITATION, REMINDER, Answered, Notice
-from pbem.host.origin_words import notary_lines, origin_lines, pending_lines, restored_lead
+from pbem.host.origins.origin_words import notary_lines, origin_lines, pending_lines, restored_lead
+from pbem.host.post.notices import HANDOVER, INVITATION, REMINDER, Answered, Notice
+from pbem.host.timekeeping.clock_words import clock_lines, terms_text
 from pbem.mail.writing import position
 from pbem.mail.writing.parts import Draft, Heading, Items, Link, Orders, Part, Verbatim, Words
 from pbem.render.text import is_reference, result_text
@@ -174,11 +175,9 @@ def _asked(notice: Notice) -> Iterator[Part]:
         yield Words("The game is waiting for its dice.")
     yield from (Words(line) for line in pending_lines(view) if line != notice.news)
     for side in view.draw_offers:
-        yield Words(
-            "Your offer of a draw stands."
-            if side == view.side
-            else f'The {named(side, view.module)} side offers a draw. To agree, send "accept draw".'
-        )
+        offer = f"The {named(side, view.module)} side offers a draw."
+        how = "" if view.side == UMPIRE else ' To agree, send "accept draw".'
+        yield Words("Your offer of a draw stands." if side == view.side else offer + how)
 
 
 def _deadline(notice: Notice) -> tuple[Part, ...]:

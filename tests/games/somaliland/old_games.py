@@ -20,7 +20,7 @@ from pbem.engine.contract import UMPIRE
 from pbem.engine.outlook import view_of
 from pbem.games.somaliland import MODULE, ideas, orders, paths
 from pbem.games.somaliland.names import spelled
-from pbem.host.selfplay import Selfplay
+from pbem.host.playing.selfplay import Selfplay
 from pbem.host.service import Host
 from pbem.host.settings import Settings
 

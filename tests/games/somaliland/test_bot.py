@@ -6,7 +6,7 @@ from benchmarks import balance
 from pbem.engine.outlook import offers_of, view_of
 from pbem.games.somaliland import MODULE
 from pbem.games.somaliland.state import Stage
-from pbem.host.selfplay import Selfplay
+from pbem.host.playing.selfplay import Selfplay
 from tests.games.somaliland.fixtures import bn, brigade, coy, fort, gun, hq
 from tests.games.somaliland.table import position
 

@@ -20,7 +20,7 @@ from pbem.engine.match import Match
 from pbem.engine.outlook import offers_of, outlook
 from pbem.games.somaliland import MODULE
 from pbem.games.somaliland.counters import Side
-from pbem.host.selfplay import Selfplay
+from pbem.host.playing.selfplay import Selfplay
 from tests.games.somaliland import chaos
 from tests.games.somaliland.chaos import SCENARIOS, Babbler, frozen, refusal_of, send, thawed
 from tests.games.somaliland.reckoning import Reckoning, expect_sound_stacks

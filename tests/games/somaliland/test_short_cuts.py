@@ -13,7 +13,7 @@ from pbem.games.somaliland.counters import Mode, Side
 from pbem.games.somaliland.game import Game
 from pbem.games.somaliland.searches import gets_to, outward
 from pbem.games.somaliland.stakes import Stakes
-from pbem.host.selfplay import Selfplay
+from pbem.host.playing.selfplay import Selfplay
 
 
 @pytest.mark.parametrize("mode", [Mode.FOOT, Mode.MOTORISED])

@@ -11,7 +11,7 @@ from pbem.engine.outlook import outlook, view_of
 from pbem.games.somaliland import MODULE
 from pbem.games.somaliland.counters import ITALIAN
 from pbem.games.somaliland.state import Stage
-from pbem.host.notices import TURN, Notice
+from pbem.host.post.notices import TURN, Notice
 from pbem.host.records import Link
 from pbem.mail.compose import compose
 from pbem.render.hexmap import map_svg

@@ -13,7 +13,7 @@ from pbem.audit.playback import play_back
 from pbem.audit.verify import checked_games
 from pbem.engine import registry
 from pbem.engine.contract import UMPIRE
-from pbem.host.selfplay import Selfplay
+from pbem.host.playing.selfplay import Selfplay
 
 FOLDER = Path(__file__).with_name("logs")
 MODULES = {name: module for name, module in registry.installed().items() if module.optional_seats}

@@ -4,7 +4,7 @@ import pytest
 
 from pbem.engine import registry
 from pbem.engine.outlook import offers_of
-from pbem.host.selfplay import Selfplay
+from pbem.host.playing.selfplay import Selfplay
 from pbem.mail.reading import read
 from tests.games.umpire.old_games import MODULES
 

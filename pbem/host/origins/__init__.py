@@ -1,0 +1,1 @@
+"""Where games come from: new ones, forks, rematches and imports."""

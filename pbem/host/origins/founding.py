@@ -1,0 +1,224 @@
+"""Starts games: new ones, forks of finished ones, and the fork that replaces a running one."""
+
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from pbem.audit.bodies import Parent, created_of
+from pbem.audit.dice import chains_for
+from pbem.audit.writer import Writer
+from pbem.engine import registry
+from pbem.engine.clock import Clock
+from pbem.engine.contract import Json
+from pbem.engine.entries import Entry
+from pbem.engine.errors import Refusal, SetupError
+from pbem.engine.forking import check_point
+from pbem.engine.match import Match
+from pbem.engine.origin import ForkPoint, Origin, Restored
+from pbem.host.errors import BadRequest, NotForkable, Unavailable
+from pbem.host.keyring import token_hash
+from pbem.host.origins.fork_charters import ForkCharters, too_deep
+from pbem.host.origins.setup import Plan, holders_for, plan_game
+from pbem.host.playing.notaries import Charter, Notaries, new_id
+from pbem.host.playing.rebuild import LiveGame, Rebuilder
+from pbem.host.playing.shelf import Shelf
+from pbem.host.playing.summary import save_summary
+from pbem.host.post.notices import INVITATION
+from pbem.host.post.outbox import Outbox
+from pbem.host.records import BOT, BOT_NAME, HOST, INVITED
+from pbem.host.storage import Storage
+from pbem.host.timekeeping import deadlines
+from pbem.store import contacts, games, lineage, log, notaries
+from pbem.store.database import Transaction
+from pbem.store.tables import ClaimRow, GameRow, SeatRow
+
+
+class Terms(NamedTuple):
+    """What a server keeps about a new game beside its log."""
+
+    public: bool | None
+    """None leaves a fork as public as its parent."""
+    mailed: bool
+    news: str = ""
+    """For the invitations."""
+
+
+class _Branch(NamedTuple):
+    point: ForkPoint
+    logged: Parent
+    """The same point, by the parent's id in its log."""
+    match: Match
+
+
+@dataclass(frozen=True)
+class Founder:
+    storage: Storage
+    shelf: Shelf
+    rebuilder: Rebuilder
+    outbox: Outbox
+    notaries: Notaries
+    charters: ForkCharters
+    clock: Callable[[], datetime]
+
+    def create(
+        self,
+        module: str,
+        seats: Mapping[str, str],
+        options: Mapping[str, object],
+        data: Path | Json | None,
+        clock: Clock | None,
+        terms: Terms,
+    ) -> str:
+        try:
+            plan, holders = plan_game(registry.find(module, self.rebuilder.modules), seats, options, data, clock)
+            live = self._signed(plan, self.notaries.charter(plan.seats.values()))
+        except SetupError as error:
+            raise BadRequest(str(error)) from None
+        with self.storage.write(live.id) as tx:
+            self._store(tx, live, _seat_rows(holders), terms)
+        return live.id
+
+    def fork(self, game: str, at: int, seats: Mapping[str, str], clock: Clock | None, terms: Terms) -> str:
+        with self.shelf.reading(game) as parent:
+            _expect_forkable(parent, at)
+            plan, holders = _plan_of(parent, clock), holders_for(parent.module, parent.match.rules.seats, seats)
+        with self.storage.read() as tx:
+            was_public = (row := games.game(tx, parent.id)) is not None and row.public
+            if terms.public and not was_public:
+                raise NotForkable("A fork's log holds its parent's, so a fork of a private game is private too.")
+            branch = self._branch(tx, parent, at, replaced=False)
+        live = self._signed(plan, self.notaries.charter(plan.seats.values()), branch)
+        with self.storage.write(live.id) as tx:
+            self._store(tx, live, _seat_rows(holders), terms._replace(public=was_public and terms.public is not False))
+        return live.id
+
+    def replace(self, tx: Transaction, parent: LiveGame) -> None:
+        """Starts the fork that the sides have just agreed to, in the transaction that ends their game."""
+        offer, charter = parent.match.books.fork_offer, self.charters.of(parent)
+        assert offer
+        if isinstance(charter, str):
+            raise Unavailable(charter)
+        charter = charter or Charter(new_id(), self.rebuilder.keys.signers(tx)[-1])
+        self._take_over(tx, parent, charter, self._branch(tx, parent, offer.seq, replaced=True))
+
+    def carry_on(self, tx: Transaction, old: LiveGame, charter: Charter) -> str:
+        """Starts the successor of a game that a restore has stopped, from its last position that owes no die.
+
+        One that had not begun has no position that a log can fork, so it is made again as it was first made.
+        """
+        branch, stopped = None, old.origin.restored
+        assert stopped
+        if points := old.match.books.fork_points:
+            branch = self._branch(tx, old, points[-1], replaced=True)
+        elif old.origin.parent and old.created.parent:
+            branch = _Branch(old.origin.parent, old.created.parent, self.rebuilder.unbegun(tx, old.id))
+        self._take_over(tx, old, charter, branch, Restored(stopped.backup, old.id))
+        return charter.game
+
+    def _take_over(
+        self, tx: Transaction, old: LiveGame, charter: Charter, branch: _Branch | None, restored: Restored | None = None
+    ) -> None:
+        """The new game has the old one's players, clock and spectators."""
+        live, row = self._signed(_plan_of(old, old.match.clock), charter, branch), games.game(tx, old.id)
+        assert row
+        if restored:
+            live.origin = msgspec.structs.replace(live.origin, restored=restored)
+        held = games.seats(tx, old.id)
+        seats = [SeatRow.model_validate(seat.model_dump(), update={"chat_mailed": 0}) for seat in held]
+        self._store(tx, live, seats, Terms(row.public, row.mailed), in_place_of=old.id)
+        for claim in [claim for seat in held for claim in contacts.claims(tx, seat) if claim.confirmed]:
+            contacts.add_claim(
+                tx, ClaimRow.model_validate(claim.model_dump(), update={"id": secrets.token_hex(16), "game": live.id})
+            )
+        old.origin = msgspec.structs.replace(old.origin, replaced_by=live.id)
+        save_summary(tx, self.rebuilder, old)
+
+    def _branch(self, tx: Transaction, parent: LiveGame, at: int, *, replaced: bool) -> _Branch:
+        match, last = self.rebuilder.fork_of(tx, parent, at)
+        return _Branch(ForkPoint(parent.id, at, replaced), Parent(last.head.game, at, last.hash), match)
+
+    def _signed(self, plan: Plan, charter: Charter, branch: _Branch | None = None) -> LiveGame:
+        """A game that is not stored yet."""
+        point, parent, match = branch or (None, None, None)
+        writer = Writer(charter.key, chains_for(charter.game, secrets.token_bytes(32), charter.notary))
+        first = writer.create(
+            module=plan.module.id,
+            revision=plan.revision,
+            options=plan.options,
+            data=plan.data,
+            seats=plan.seats,
+            now=self.clock(),
+            parent=parent,
+            clock=plan.clock,
+            notary=charter.notary,
+        )
+        # Logging sorts keys. Rules built from the log's own copy are the very rules that every replay will build.
+        created = created_of(first)
+        match = match or Match(
+            registry.build(plan.module, created.revision, created.options, created.data, created.seats)
+        )
+        match.clock = plan.clock
+        origin = Origin(point, notary=charter.who)
+        return LiveGame(
+            charter.game, plan.module, created, first.receipt, frozenset(), writer, match, first, origin=origin
+        )
+
+    def _store(
+        self, tx: Transaction, live: LiveGame, seats: Sequence[SeatRow], terms: Terms, in_place_of: str | None = None
+    ) -> None:
+        game, keys, now, chains = live.id, self.rebuilder.keys, self.clock(), live.writer.chains
+        seed, public, mailed = keys.encrypt_seed(game, chains.seed), bool(terms.public), terms.mailed
+        games.add(tx, GameRow(id=game, module=live.module.id, public=public, created_at=now, seed=seed, mailed=mailed))
+        for seat in seats:
+            seat.game, seat.token_hash = game, token_hash(keys.seat_token(game, seat.seat, seat.link))
+            games.add(tx, seat)
+        if point := live.origin.parent:
+            replaces = in_place_of if point.replaced else None
+            lineage.add(tx, lineage.ForkRow(game=game, parent=point.game, seq=point.seq, replaces=replaces))
+        if who := live.origin.notary:
+            notaries.add(tx, notaries.NotaryRow(game=game, name=who.name, url=who.url, key=who.key))
+        log.append(tx, game, 0, [live.last.line])
+        live.bots = frozenset(seat.seat for seat in seats if seat.holder == BOT)
+        entries: list[Entry] = []
+        for bot in sorted(live.bots):  # first, so that the last phrase is never the server's
+            entries += live.match.join(bot, BOT_NAME, secrets.token_hex(16), chains)
+        self.shelf.append(tx, live, entries, now)
+        deadlines.follow(tx, game, live.match, live.bots, now)
+        self.outbox.queue(tx, game, INVITATION, live.match.rules.seats, news=terms.news)
+
+
+def _expect_forkable(parent: LiveGame, at: int) -> None:
+    match, fork = parent.match, parent.origin.replaced_by
+    if not match.ended:
+        raise NotForkable(
+            f"Game {parent.id} is still being played, so a fork needs every side's consent: "
+            f'one sends "offer fork {at}", and the others "accept fork {at}".'
+        )
+    if match.ended.reason == "forked" and not match.unsealed:
+        onward = f"game {fork}" if fork else "a fork"
+        raise NotForkable(f"Game {parent.id} goes on as {onward}, and keeps its secrets until that has ended.")
+    if why := too_deep(parent):
+        raise NotForkable(why)
+    try:
+        check_point(match.books.fork_points, at)
+    except Refusal as refusal:
+        raise NotForkable(str(refusal)) from None
+
+
+def _plan_of(parent: LiveGame, clock: Clock | None) -> Plan:
+    created = parent.created
+    return Plan(parent.module, created.revision, created.options, created.data, created.seats, clock)
+
+
+def _seat_rows(holders: Mapping[str, str]) -> list[SeatRow]:
+    """Storing them fills in the game and the token."""
+    rows = []
+    for seat, given in holders.items():
+        holder, address = (given, None) if given in (BOT, HOST) else (INVITED, given)
+        rows.append(SeatRow(game="", seat=seat, holder=holder, address=address, token_hash=""))
+    return rows

@@ -1,0 +1,164 @@
+"""Who holds which seats, what they keep there, and how they leave."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime
+
+from pbem.engine import platform
+from pbem.engine.contract import UMPIRE
+from pbem.engine.forms import write
+from pbem.host.errors import BadRequest, DamagedGame
+from pbem.host.people.accounts import Account, account_for, lock_out, seats_of
+from pbem.host.people.seat_changes import unseat
+from pbem.host.playing.play import Standing, Umpire
+from pbem.host.playing.rebuild import LiveGame
+from pbem.host.playing.shelf import Shelf
+from pbem.host.post.addresses import read_address
+from pbem.host.post.notices import HANDOVER
+from pbem.host.post.outbox import Outbox
+from pbem.host.records import HOST, Ticket
+from pbem.host.storage import Storage
+from pbem.store import accounts, clocks, contacts, games, lineage, outbox
+from pbem.store.database import COMMON, Transaction
+from pbem.store.tables import SeatRow
+
+LONGEST_NOTES = 20_000
+
+_UNSAID = "(deleted)"
+
+
+@dataclass(frozen=True)
+class Seating:
+    """A method that takes a game and a seat trusts its caller, as the host's do."""
+
+    storage: Storage
+    shelf: Shelf
+    outbox: Outbox
+    umpire: Umpire
+    clock: Callable[[], datetime]
+    wake: Callable[[], None]
+
+    def held(self, account: Account, game: str | None = None) -> list[Ticket]:
+        with self.storage.read() as tx:
+            return [Ticket(row.game, row.seat) for row in seats_of(tx, account, game)]
+
+    def newest_public(self, limit: int) -> Sequence[str]:
+        with self.storage.read() as tx:
+            return games.newest_public(tx, limit)
+
+    def deadline(self, game: str, seat: str) -> datetime | None:
+        with self.storage.read() as tx:
+            row = clocks.of_game(tx, game).get(seat)
+        return row.deadline if row else None
+
+    def rematch_of(self, game: str) -> str | None:
+        with self.storage.read() as tx:
+            return games.rematch_of(tx, game)
+
+    def rematching(self, game: str) -> AbstractContextManager[None]:
+        """Hold it from looking for a rematch to starting one, so that two clicks make one game."""
+        return self.storage.one_at_a_time(f"rematch {game}")
+
+    def note_rematch(self, game: str, rematch: str) -> None:
+        with self.storage.write(game) as tx:
+            games.put_rematch(tx, game, rematch)
+
+    def notes(self, game: str, seat: str) -> str:
+        with self.storage.read() as tx:
+            return games.seat(tx, game, seat).notes
+
+    def keep_notes(self, game: str, seat: str, typed: str) -> None:
+        text = typed.replace("\r\n", "\n").replace("\0", "").rstrip()
+        if len(text) > LONGEST_NOTES:
+            raise BadRequest(f"Notes can be {LONGEST_NOTES:,} characters long, and these are {len(text):,}.")
+        with self.storage.write(game) as tx:
+            games.seat(tx, game, seat).notes = text
+
+    def decline(self, game: str, seat: str) -> None:
+        """Calls off a game that has not begun."""
+        with self.shelf.writing(game) as (tx, live):
+            if live.match.status != "joining":
+                raise BadRequest("The game is over." if live.match.ended else "The game has begun. You can resign it.")
+            if (fork := lineage.fork(tx, live.id)) and fork.replaces:
+                raise BadRequest(
+                    "This fork replaces a game in play, so it cannot be called off. Join, and then resign."
+                )
+            self._abandon(tx, live, f"The {live.match.rules.named(seat)} player has called off the game.")
+        self.wake()
+
+    def abandon(self, game: str) -> None:
+        """On the host's word, ends a game with no winner."""
+        with self.shelf.writing(game) as (tx, live):
+            if live.match.ended:
+                raise BadRequest("The game is over.")
+            self._abandon(tx, live, "The host has ended the game.")
+        self.wake()
+
+    def delete(self, account: Account) -> None:
+        """Resigns its games, and forgets its address. The account goes last, so a failure can be tried again."""
+        if account.is_host or account.address is None:
+            raise BadRequest("The host's account cannot be deleted.")
+        self._leave(account, resigning=True)
+        with self.storage.write() as tx:
+            lock_out(tx, account)
+            accounts.forget(tx, account.address)
+            if row := accounts.account(tx, account.id):
+                accounts.drop(tx, row)
+
+    def remove(self, typed: str) -> str:
+        """On the host's word, bars an address and empties its seats. Gives it as it was read."""
+        address = read_address(typed)
+        with self.storage.write(COMMON) as tx:
+            row = account_for(tx, address, self.clock())
+            if row.id == HOST:
+                raise BadRequest("The host cannot be removed.")
+            row.barred, account = True, Account(row.id, address, row.name)
+            lock_out(tx, account)
+        self._leave(account, resigning=False)
+        return address
+
+    def _leave(self, account: Account, *, resigning: bool) -> None:
+        for game in sorted({ticket.game for ticket in self.held(account)}):
+            try:
+                with self.shelf.writing(game) as (tx, live):
+                    if seats := self._emptied(tx, account, game, wiping=resigning):
+                        self._go_on_without(tx, live, seats, resigning=resigning)
+            except DamagedGame:
+                with self.storage.write(game) as tx:
+                    self._emptied(tx, account, game, wiping=resigning)
+        self.wake()
+
+    def _emptied(self, tx: Transaction, account: Account, game: str, *, wiping: bool) -> Sequence[SeatRow]:
+        seats = seats_of(tx, account, game)
+        for seat in seats:
+            contacts.drop_claims(tx, [claim.id for claim in contacts.claims(tx, seat)])
+            unseat(seat, self.outbox.letters.keys)
+            seat.address = None
+            if wiping:
+                games.reword_chat(tx, game, seat.seat, _UNSAID)
+        return seats
+
+    def _go_on_without(self, tx: Transaction, live: LiveGame, seats: Sequence[SeatRow], *, resigning: bool) -> None:
+        """Nobody resigns in another's name: not the host for a player, nor a player for their partners."""
+        match, seat = live.match, seats[0].seat
+        if match.ended:
+            return
+        sides = match.rules.seats
+        staying = [row.seat for row in games.seats(tx, live.id) if row.address or row.holder == HOST]
+        news = (
+            f"The {live.match.rules.named(seat)} player has {'left' if resigning else 'been removed from'} this site."
+        )
+        alone = sides[seat] not in (UMPIRE, *(sides[each] for each in staying))
+        if match.status == "joining" or not staying:
+            self._abandon(tx, live, news)
+        elif resigning and alone and match.status == "playing":
+            self.umpire.play(tx, live, seat, write(platform.Resign()), via="web", name="")
+            outbox.add_news(tx, live.id, news)
+        else:
+            self.outbox.queue(tx, live.id, HANDOVER, staying, news=f"{news} The host can give the seat to another.")
+
+    def _abandon(self, tx: Transaction, live: LiveGame, news: str) -> None:
+        before = Standing.of(live)
+        self.umpire.record(tx, live, live.match.abandon(), before)
+        outbox.add_news(tx, live.id, news)

@@ -1,0 +1,77 @@
+"""All that a host asks of notaries. None of it may be called inside a transaction."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pbem.audit.bodies import Notary, NotaryLink
+from pbem.audit.keys import SigningKey
+from pbem.engine.entries import Draw
+from pbem.engine.origin import NotaryInfo
+from pbem.host.errors import Unavailable
+from pbem.host.origins.lineage import Archive
+from pbem.host.storage import Storage
+from pbem.notary.client import Down, NotaryClient, Refused
+
+PATIENCE = 5
+"""Seconds. A player's request waits for the answer."""
+
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that is easily read as another
+_ID_LENGTH = 10
+
+
+def new_id() -> str:
+    return "".join(secrets.choice(_ID_LETTERS) for _ in range(_ID_LENGTH))
+
+
+@dataclass(frozen=True)
+class Charter:
+    """A new game's id and key, and the dice that a notary has fixed for it. One that is never used does no harm."""
+
+    game: str
+    key: SigningKey
+    notary: Notary | None = None
+    who: NotaryInfo | None = None
+
+
+@dataclass(frozen=True)
+class Notaries:
+    storage: Storage
+    archive: Archive
+    url: str | None
+    """The notary for new games."""
+
+    def url_for(self, otherwise: NotaryInfo | None) -> str | None:
+        """`otherwise` serves if no notary is set, so that a game does not lose its notary by being replaced."""
+        return self.url or (otherwise.url if otherwise else None)
+
+    def charter(self, sides: Iterable[str], otherwise: NotaryInfo | None = None) -> Charter:
+        game, url = new_id(), self.url_for(otherwise)
+        with self.storage.read() as tx:
+            key = self.archive.keys.signers(tx)[-1]
+        if url is None:
+            return Charter(game, key)
+        client = NotaryClient(url, key, PATIENCE)
+        try:
+            who = client.identity()
+            notary = client.register(who.key, game, sides)
+            return Charter(game, key, notary, NotaryInfo(who.name, client.url, who.key))
+        except (Down, Refused) as error:
+            raise Unavailable(f"{error} No game can be started without it, so try again later.") from None
+
+    def share(self, notary: Notary, url: str, game: str, draw: Draw, cause: str) -> NotaryLink:
+        """Raises `Down` or `Refused`. A notary that has moved is found by the setting, and known by its key."""
+        with self.storage.read() as tx:
+            key = self.archive.signer(tx, game)
+        try:
+            return NotaryClient(url, key, PATIENCE).link(notary, game, draw.audience, draw.n, cause)
+        except Down as down:
+            if self.url in (None, url):
+                raise
+            moved = NotaryClient(self.url or url, key, PATIENCE)
+            try:
+                if moved.identity().key == notary.key:
+                    return moved.link(notary, game, draw.audience, draw.n, cause)
+            except Down:
+                pass
+            raise down from None

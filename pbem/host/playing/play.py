@@ -1,0 +1,220 @@
+"""Plays one message inside a transaction, whichever door it came by."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pbem.audit.bodies import NotaryLink
+from pbem.audit.events import Event
+from pbem.engine import platform
+from pbem.engine.clock import VIA_CLOCK, Timing
+from pbem.engine.entries import Draw, Entry
+from pbem.engine.errors import Refusal
+from pbem.engine.faults import RulesBug
+from pbem.engine.message import MAX_LINES, Refused, play_message
+from pbem.engine.outlook import Outlook
+from pbem.host.origins.founding import Founder
+from pbem.host.people.handover import hand_over
+from pbem.host.playing.chat import add_chat
+from pbem.host.playing.errands import Errands
+from pbem.host.playing.rebuild import LiveGame
+from pbem.host.playing.shelf import Shelf
+from pbem.host.playing.submissions import Unfinished, Verdict, guarded, log_bug
+from pbem.host.playing.summary import due_bots
+from pbem.host.post.notices import CLOCK, ENDED, TURN
+from pbem.host.post.outbox import Outbox
+from pbem.host.post.preferences import set_hours
+from pbem.host.records import Via
+from pbem.host.timekeeping import deadlines
+from pbem.store import games, log
+from pbem.store.database import Transaction
+
+_DICE_CAME = "The dice that the game was waiting for have come."
+_FAILED_ON_REST = "The server failed on this line or one after it, so none of them was played. Please tell the host."
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Played:
+    verdict: Verdict
+    view: Outlook
+    logged: bool
+    work: bool
+    """Whether a mail or a bot now waits for the worker."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What notices and deadlines depend on."""
+
+    calls: frozenset[tuple[str, str]]
+    timed: frozenset[str]
+    timing: Timing
+
+    @classmethod
+    def of(cls, live: LiveGame) -> "Standing":
+        match = live.match
+        return cls(match.calls, frozenset(filter(match.is_timed, match.rules.seats)), match.books.timing)
+
+
+@dataclass(frozen=True)
+class Umpire:
+    shelf: Shelf
+    outbox: Outbox
+    founder: Founder
+    clock: Callable[[], datetime]
+
+    def play(
+        self,
+        tx: Transaction,
+        live: LiveGame,
+        seat: str,
+        text: str,
+        *,
+        via: Via,
+        name: str,
+        outdated: bool = False,
+        was_due: bool = False,
+    ) -> Played:
+        """Logs the orders and queues the notices. A `RulesBug` must roll the transaction back."""
+        now, before, errands, match = self.clock(), Standing.of(live), Errands(tx, live, seat), live.match
+        with guarded():
+            outcome = play_message(
+                match,
+                seat,
+                text,
+                via=via,
+                dice=live.writer.chains,
+                name=name,
+                outdated=outdated,
+                errand=errands.take,
+                no_fork=self.founder.charters.obstacle(live),
+                was_due=was_due,
+            )
+        if outcome.bug:
+            log_bug(live.id, outcome.bug)
+        if work := errands.hours is not None:
+            set_hours(tx, games.seat(tx, live.id, seat), errands.hours, now)
+        if outcome.entries:
+            entries = [*outcome.entries, *_bots_agree(live, may_fork=not self.founder.charters.obstacle(live))]
+            work |= self.record(tx, live, entries, before, sender=seat, answered=via == "mail")
+        add_chat(tx, live.id, seat, outcome.said, now)
+        if errands.successor:
+            self.substitute(tx, live, seat, errands.successor, by_host=False)
+        with guarded():  # before the commit, so that a position that cannot be shown is never stored
+            view = live.outlook(None if errands.successor else seat)
+        unfinished = Unfinished(outcome.rest, seat, via, name, outdated, match.seq) if outcome.rest else None
+        return Played(Verdict.of(outcome, unfinished), view, bool(outcome.entries), work or bool(errands.successor))
+
+    def go_on(self, tx: Transaction, live: LiveGame, verdict: Verdict) -> Played:
+        """Plays the lines that waited for dice, if those have come and nothing else has happened since."""
+        held = verdict.unfinished
+        assert held
+        since = (Event.from_line(line).head.type for line in log.lines(tx, live.id, held.seq + 1))
+        if not held.rest.lines or live.match.status == "rolling" or not set(since) <= {"roll", "ended"}:
+            return Played(verdict.final(), live.outlook(held.seat), logged=False, work=False)
+        text, was_due = "\n".join(held.rest.lines), held.rest.was_due
+        more = self.play(
+            tx, live, held.seat, text, via=held.via, name=held.name, outdated=held.outdated, was_due=was_due
+        )
+        return replace(more, verdict=verdict.then(more.verdict))
+
+    def give_up(self, tx: Transaction, live: LiveGame, verdict: Verdict) -> Played:
+        """In place of a `go_on` that the rules failed in."""
+        assert verdict.unfinished
+        refused = verdict.refused and Refused(verdict.refused.line, _FAILED_ON_REST)
+        failed = verdict.then(Verdict(refused=refused, unplayed=verdict.unplayed))
+        return Played(failed, live.outlook(verdict.unfinished.seat), logged=False, work=False)
+
+    def roll(
+        self,
+        tx: Transaction,
+        live: LiveGame,
+        draw: Draw,
+        share: NotaryLink,
+        cause: Event,
+        *,
+        late: bool,
+        sender_by_mail: str | None,
+    ) -> None:
+        """Logs the roll that the notary's share makes, and all that follows from it."""
+        match, chains, before, news = live.match, live.writer.chains, Standing.of(live), ""
+        assert chains.shares is not None and cause.body
+        chains.shares[draw.audience, draw.n] = share
+        entries = match.resume(chains)
+        if match.status != "rolling":
+            deadlines.make_up(tx, live.id, datetime.fromisoformat(cause.head.time), self.clock())
+            if cause.head.seat and cause.body.get("via") == VIA_CLOCK:
+                entries += timeout_orders(live, cause.head.seat)
+        if late and match.status != "rolling":
+            before, news = replace(before, calls=frozenset()), _DICE_CAME
+        self.record(tx, live, entries, before, sender=sender_by_mail, answered=True, news=news)
+        chains.shares.clear()
+        with guarded():
+            live.outlook(cause.head.seat)
+
+    def substitute(self, tx: Transaction, live: LiveGame, seat: str, to: str, *, by_host: bool) -> None:
+        before = Standing.of(live)
+        self.record(tx, live, hand_over(tx, live, self.outbox, seat, to, by_host=by_host), before)
+
+    def record(
+        self,
+        tx: Transaction,
+        live: LiveGame,
+        entries: Sequence[Entry],
+        before: Standing,
+        *,
+        sender: str | None = None,
+        answered: bool = False,
+        news: str = "",
+    ) -> bool:
+        """Logs what the match has just played, moves the deadlines and queues the mail. True if there is work."""
+        now, match, after = self.clock(), live.match, Standing.of(live)
+        news = " ".join(filter(None, (news, *match.clock_news(since=live.last.head.seq))))
+        self.shelf.append(tx, live, entries, now)
+        if news or after != before or match.ended:
+            live.times = deadlines.follow(tx, live.id, match, live.bots, now)
+        if match.ended and match.ended.reason == "forked":
+            self.founder.replace(tx, live)  # its invitation is the only mail that the players need
+            return True
+        if match.ended:
+            return self.outbox.queue(tx, live.id, ENDED, match.rules.seats, news=news)
+        # The answer to a mail tells its sender that they are due.
+        called = {seat for seat, _ in after.calls - before.calls} - ({sender} if answered else set())
+        work = bool(called) and self.outbox.queue(tx, live.id, TURN, called, news=news)
+        if news:
+            others = (seat for seat in match.rules.seats if seat != sender and seat not in called)
+            work |= self.outbox.queue(tx, live.id, CLOCK, others, news=news)
+        return work or bool(due_bots(live))
+
+
+def timeout_orders(live: LiveGame, seat: str) -> list[Entry]:
+    """As many as it takes to pass the turn. If the module's order fails, the waiting player decides instead."""
+    entries: list[Entry] = []
+    for _ in range(MAX_LINES):
+        if not (text := live.match.timeout_order(seat)):
+            break
+        try:
+            entries += live.match.keep_time(seat, text, live.writer.chains)
+        except (Refusal, RulesBug):
+            _log.exception("Game %s: the module's order for a time-out could not be played.", live.id)
+            break
+    return entries
+
+
+def _bots_agree(live: LiveGame, *, may_fork: bool) -> list[Entry]:
+    """The computer has no hurry and no pride, so it agrees to any pause or fork that all the people want."""
+    match, entries, sides = live.match, [], live.match.rules.seats
+    people = {side for seat, side in sides.items() if seat not in live.bots}
+
+    def is_asked(seat: str, agreed: Sequence[str]) -> bool:
+        return match.status == "playing" and bool(agreed) and people <= set(agreed) and sides[seat] not in agreed
+
+    for seat in sorted(live.bots):
+        if is_asked(seat, match.books.timing.pause_offers):
+            entries += match.play(seat, platform.Pause(), "bot", live.writer.chains)
+        if may_fork and (offer := match.books.fork_offer) and is_asked(seat, offer.sides):
+            entries += match.play(seat, platform.AcceptFork(offer.seq), "bot", live.writer.chains)
+    return entries

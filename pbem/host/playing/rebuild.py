@@ -1,0 +1,191 @@
+"""Makes a game's state from its stored events, starting at a snapshot if there is a sound one."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from pbem.audit.bodies import Created, clock_of, created_of, entries_of
+from pbem.audit.dice import chains_for
+from pbem.audit.events import Event
+from pbem.audit.writer import Writer
+from pbem.engine import registry
+from pbem.engine.clock import Times
+from pbem.engine.contract import Module, Rules
+from pbem.engine.entries import Ended
+from pbem.engine.errors import Refusal, SetupError
+from pbem.engine.faults import ReplayError, RulesBug
+from pbem.engine.match import Match
+from pbem.engine.origin import Origin
+from pbem.engine.outlook import Outlook, outlook
+from pbem.engine.replay import replay
+from pbem.host.errors import BadRequest, DamagedGame, NoSuchGame
+from pbem.host.origins.lineage import Archive, origin_of, unplayable
+from pbem.host.records import BOT
+from pbem.host.timekeeping.deadlines import times_of
+from pbem.store import clocks, games, log, notaries
+from pbem.store.database import Transaction
+from pbem.store.tables import SeatRow
+
+
+def seat_in(what: str, seats: Collection[str], typed: str) -> str:
+    seat = typed.strip().lower()
+    if seat not in seats:
+        raise BadRequest(f'{what} has no seat "{typed[:40]}". It has: {", ".join(seats)}.')
+    return seat
+
+
+@dataclass
+class LiveGame:
+    """A game in memory, as it stands after the event `last`."""
+
+    id: str
+    module: Module
+    created: Created
+    first_receipt: str
+    bots: frozenset[str]
+    writer: Writer
+    match: Match
+    last: Event
+    snapshot_seq: int | None = None
+    """Where the stored snapshot stands; None if there is no sound one."""
+    times: dict[str, Times] = field(default_factory=dict)
+    """Like `bots` and `origin`, these change only together with the log."""
+    origin: Origin = field(default_factory=Origin)
+    stalled: str | None = None
+
+    @property
+    def stopped(self) -> bool:
+        """By a restore. Its match has then ended, though its log never will."""
+        return self.origin.restored is not None and self.origin.restored.replaces is None
+
+    def seat(self, typed: str) -> str:
+        return seat_in(f"Game {self.id}", self.match.rules.seats, typed)
+
+    def outlook(self, seat: str | None) -> Outlook:
+        view = outlook(
+            self.match, seat, game=self.id, module=self.module.id, receipt=self.last.receipt, times=self.times
+        )
+        stalled = self.stalled if view.status == "rolling" else None
+        return msgspec.structs.replace(view, stalled=stalled, **msgspec.structs.asdict(self.origin))
+
+
+@dataclass(frozen=True)
+class Rebuilder(Archive):
+    modules: Mapping[str, Module]
+    build: bytes
+
+    def current(self, tx: Transaction, game: str, known: LiveGame | None) -> LiveGame:
+        """Brings a game that we knew up to the log's head, or starts afresh if the log has no such past."""
+        if known is None or log.last(tx, game) != known.last.line:
+            if known is None or log.line(tx, game, known.last.head.seq) != known.last.line:
+                known = self.as_created(tx, game)
+                if not self._restore(tx, known):
+                    self._inherit(tx, known)
+            self._catch_up(tx, known)
+        # These three change while the game's own log stands still.
+        match = known.match
+        if match.status == "rolling":
+            known.stalled = notaries.trouble(tx, game)
+        if known.stopped and not known.origin.replaced_by:
+            known.origin = origin_of(tx, game, known.created)
+        if match.ended and match.ended.reason == "forked" and not match.unsealed:
+            match.unsealed = self.is_open(tx, game)
+        return known
+
+    def with_whole_report(self, tx: Transaction, game: str) -> LiveGame:
+        live = self.as_created(tx, game)
+        live.match.whole_report = True
+        self._inherit(tx, live)
+        self._catch_up(tx, live)
+        return live
+
+    def fork_of(self, tx: Transaction, parent: LiveGame, at: int) -> tuple[Match, Event]:
+        """A new match that goes on from the parent's event `at`, and that event."""
+        history = [part.events for part in self.lineage(tx, parent.id, to=at)]
+        return _forked(parent.id, parent.match.rules, history), history[-1][-1]
+
+    def unbegun(self, tx: Transaction, game: str) -> Match:
+        """A new match as the game's was before anybody joined it."""
+        live = self.as_created(tx, game)
+        self._inherit(tx, live)
+        return live.match
+
+    def save_snapshot(self, tx: Transaction, live: LiveGame) -> None:
+        data, live.snapshot_seq = live.match.snapshot(), live.last.head.seq
+        seal = self.keys.seal(self.build, live.last.line, data)
+        log.put_snapshot(tx, live.id, seq=live.snapshot_seq, data=data, seal=seal)
+
+    def as_created(self, tx: Transaction, game: str) -> LiveGame:
+        row = games.game(tx, game)
+        if row is None:
+            raise NoSuchGame(game)
+        (first,) = self.events(tx, game, to=0)
+        created = created_of(first)
+        try:
+            module = registry.find(created.module, self.modules)
+            rules = registry.build(module, created.revision, created.options, created.data, created.seats)
+        except SetupError as error:
+            raise DamagedGame(f"Game {game} cannot be opened. {error}") from None
+        seed = self.keys.decrypt_seed(game, row.seed)
+        if seed is None:
+            raise DamagedGame(f"Game {game} is damaged: the seed of its dice cannot be decrypted.")
+        writer = Writer(self.signer(tx, game), chains_for(game, seed, created.notary))
+        return LiveGame(
+            game, module, created, first.receipt, frozenset(), writer, Match(rules, clock=clock_of(created)), first
+        )
+
+    def _restore(self, tx: Transaction, live: LiveGame) -> bool:
+        stored = log.snapshot(tx, live.id)
+        if stored is None or not isinstance(stored.data, bytes) or not isinstance(stored.seq, int):
+            return False
+        line = log.line(tx, live.id, stored.seq)
+        if sound := stored.seal == self.keys.seal(self.build, line, stored.data):
+            live.match = Match.restore(live.match.rules, stored.data, live.match.clock)
+            live.last, live.snapshot_seq = Event.from_line(line), stored.seq
+        return sound
+
+    def _inherit(self, tx: Transaction, live: LiveGame) -> None:
+        """Plays a fork's ancestors. Its snapshot holds the outcome, so this is seldom needed."""
+        if live.created.parent:
+            blank, live.match = live.match, _forked(live.id, live.match.rules, self.ancestors(tx, live.id))
+            live.match.clock, live.match.whole_report = blank.clock, blank.whole_report
+
+    def _catch_up(self, tx: Transaction, live: LiveGame) -> None:
+        if events := self.events(tx, live.id, live.last):
+            _replay(live.id, live.match, events)
+            live.last = events[-1]
+        live.bots = frozenset(seat.seat for seat in seats_of(tx, live) if seat.holder == BOT)
+        live.origin = origin_of(tx, live.id, live.created)
+        if live.stopped:
+            live.match.books.ended = Ended("forked", None, {})
+        if live.match.clock:
+            live.times = times_of(clocks.of_game(tx, live.id))
+
+
+def seats_of(tx: Transaction, live: LiveGame) -> Sequence[SeatRow]:
+    seats = games.seats(tx, live.id)
+    if {row.seat for row in seats} != live.created.seats.keys():
+        raise DamagedGame(f"Game {live.id} is damaged: one of its seats is missing.")
+    return seats
+
+
+def _forked(game: str, rules: Rules[Any], history: Sequence[Sequence[Event]]) -> Match:
+    match = Match(rules)
+    for events in history:
+        match.clock = clock_of(created_of(events[0]))
+        _replay(events[0].head.game, match, events)
+        try:
+            match.fork()
+        except (Refusal, RulesBug) as error:
+            raise DamagedGame(f"Game {game} cannot be opened: the rules no longer lead to its fork point.") from error
+    return match
+
+
+def _replay(game: str, match: Match, events: Sequence[Event]) -> None:
+    try:
+        replay(match, entries_of(events))
+    except ReplayError as error:
+        raise unplayable(game, error) from error
+    match.seq = events[-1].head.seq

@@ -1,0 +1,87 @@
+"""The read model: how each game stands, so that lists and the bots' queue need no replay."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+
+from pbem.engine.clock import Clock
+from pbem.engine.contract import Json
+from pbem.engine.entries import Ended
+from pbem.engine.match import Status
+from pbem.engine.origin import Origin
+from pbem.engine.outlook import Due, due_for
+from pbem.host.errors import DamagedGame
+from pbem.host.playing.rebuild import LiveGame, Rebuilder
+from pbem.host.records import GameInfo, SeatInfo
+from pbem.store import log, notaries
+from pbem.store.database import Transaction
+from pbem.store.tables import GameRow, SeatRow, SummaryRow
+
+
+class Summary(msgspec.Struct, frozen=True):
+    seq: int
+    status: Status
+    options: Json
+    updated_at: datetime
+    players: dict[str, str | None]
+    due: tuple[Due, ...]
+    result: Ended | None
+    clock: Clock | None
+    origin: Origin
+
+
+def summary_of(live: LiveGame) -> Summary:
+    match = live.match
+    names = {seat: record.name for seat, record in match.books.seats.items()}
+    return Summary(
+        seq=live.last.head.seq,
+        status=match.status,
+        options=live.created.options,
+        updated_at=datetime.fromisoformat(live.last.head.time),
+        players={seat: names.get(seat) for seat in match.rules.seats},
+        due=due_for(match, None),
+        result=match.ended,
+        clock=match.clock,
+        origin=live.origin,
+    )
+
+
+def due_bots(live: LiveGame) -> list[str]:
+    return [prompt.seat for prompt in live.match.due if prompt.seat in live.bots]
+
+
+def save_summary(tx: Transaction, rebuilder: Rebuilder, live: LiveGame) -> None:
+    data, bot_due = msgspec.msgpack.encode(summary_of(live)), bool(due_bots(live))
+    log.put_summary(tx, live.id, bot_due=bot_due, data=data, seal=_seal(rebuilder, live.id, bot_due, data))
+    if live.match.status == "rolling":
+        notaries.start_wait(tx, live.id, datetime.fromisoformat(live.last.head.time))
+    elif live.created.notary:
+        notaries.end_wait(tx, live.id)
+
+
+def sound_summary(rebuilder: Rebuilder, row: SummaryRow | None, head: int | None) -> Summary | None:
+    """None if the stored one is missing, corrupt, behind the log or another build's."""
+    if row is None or not isinstance(row.data, bytes) or row.seal != _seal(rebuilder, row.game, row.bot_due, row.data):
+        return None
+    summary = msgspec.msgpack.decode(row.data, type=Summary)
+    return summary if summary.seq == head else None
+
+
+def game_info(
+    row: GameRow, title: str, seats: Sequence[SeatRow], summary: Summary | DamagedGame, *, is_open: bool
+) -> GameInfo:
+    by_name = {seat.seat: seat for seat in seats}
+    if isinstance(summary, Summary) and summary.players.keys() - by_name.keys():
+        summary = DamagedGame(f"Game {row.id} is damaged: one of its seats is missing.")
+    players = summary.players if isinstance(summary, Summary) else dict.fromkeys(by_name)
+    held = tuple(SeatInfo(seat, by_name[seat].holder, by_name[seat].address, name) for seat, name in players.items())
+    known = (row.id, row.module, title, row.public, row.created_at, held)
+    if isinstance(summary, DamagedGame):
+        return GameInfo(*known, "damaged", problem=str(summary))
+    state = (summary.status, summary.options, summary.updated_at, summary.due, summary.result, summary.clock)
+    return GameInfo(*known, *state, open=is_open, **msgspec.structs.asdict(summary.origin))
+
+
+def _seal(rebuilder: Rebuilder, game: str, bot_due: bool, data: bytes) -> bytes:
+    return rebuilder.keys.seal(rebuilder.build, f"summary {game} {bot_due}".encode(), data)

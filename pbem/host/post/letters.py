@@ -1,0 +1,244 @@
+"""Turns a row of the outbox into all that its mail holds, and registers the token that the mail will carry."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+
+import msgspec
+
+from pbem.engine.match import Match
+from pbem.engine.outlook import Outlook
+from pbem.engine.table import ReportLine
+from pbem.host.keyring import Keyring, token_hash
+from pbem.host.playing.chat import chat_of
+from pbem.host.playing.rebuild import LiveGame
+from pbem.host.post import tokens
+from pbem.host.post.cadence import cadence_of
+from pbem.host.post.mail_lines import MAIL_VERBS
+from pbem.host.post.notices import (
+    ANSWER,
+    CLOCK,
+    INVITATION,
+    REMINDER,
+    STILL_DUE,
+    TURN,
+    AccountMail,
+    Answered,
+    Confirmation,
+    Digest,
+    Farewell,
+    Notice,
+)
+from pbem.host.records import Incoming, Link
+from pbem.host.settings import Settings
+from pbem.host.timekeeping.hours import hours_of
+from pbem.store import accounts, contacts, games, inbox, outbox
+from pbem.store.database import Transaction
+from pbem.store.tables import NoticeRow, ReplyTokenRow, SeatRow
+
+
+class Contents(msgspec.Struct, frozen=True):
+    """What is kept of an answer until it is sent. A player's lines may quote a token, so it is kept encrypted."""
+
+    answered: Answered
+    in_reply_to: str | None
+
+
+class Held(msgspec.Struct, frozen=True):
+    """A mail from an unknown address, with the decisions that its tokens were for."""
+
+    mail: Incoming
+    stamps: frozenset[str]
+
+
+def deciding(match: Match) -> frozenset[str]:
+    """The seats that face a decision in play. Being asked to join is the invitation's business."""
+    return frozenset(seat for seat, _ in match.calls)
+
+
+def verbs_of(match: Match) -> frozenset[str]:
+    return MAIL_VERBS.union(match.grammar.verbs)
+
+
+def known_address(tx: Transaction, seat: SeatRow, address: str | None) -> str | None:
+    """As we have it, if it is the seat's own or one that its player has confirmed."""
+    confirmed = (claim.address for claim in contacts.claims(tx, seat) if claim.confirmed)
+    return next(
+        (known for known in (seat.address, *confirmed) if known and known.lower() == str(address).lower()), None
+    )
+
+
+@dataclass(frozen=True)
+class Letters:
+    settings: Settings
+    keys: Keyring
+    clock: Callable[[], datetime]
+    link: Callable[[SeatRow, str], Link]
+
+    def notice(self, tx: Transaction, row: NoticeRow, live: LiveGame, site: str) -> Notice | None:
+        """None if it has nothing left to tell."""
+        seat, match = games.seat(tx, row.game, row.seat), live.match
+        stamp = match.stamp(row.seat)
+        if seat.generation != row.generation or seat.address is None or _overtaken(tx, row, live):
+            return None
+        # A mail that may have arrived keeps its Message-ID, and with it the decision that the id is for.
+        row.stamp = row.stamp if row.in_doubt and row.stamp else stamp
+        token = self.keys.reply_token(row.game, row.seat, row.generation, stamp)
+        self._register(tx, row, token, stamp=stamp)
+        contents = None
+        if row.contents:
+            contents = msgspec.msgpack.decode(self.keys.decrypt_mail(row.contents), type=Contents)
+        assert row.id is not None
+        return Notice(
+            id=row.id,
+            tries=row.tries,
+            kind=row.kind,
+            message_id=self._message_id(row),
+            date=self.clock(),
+            address=known_address(tx, seat, row.address) or seat.address,
+            reply_to=tokens.reply_address(self.settings, token),
+            verbs=verbs_of(match),
+            thread=self._message_id(outbox.first_sent(tx, seat) or row),
+            seat=row.seat,
+            link=self.link(seat, site),
+            module=live.module,
+            outlook=_with_results(live.outlook(row.seat), contents.answered.results if contents else ()),
+            receipt=live.first_receipt if row.kind == INVITATION else live.last.receipt,
+            chat=tuple(line for line in chat_of(tx, row.game, after=seat.chat_mailed) if line.seat != row.seat),
+            unsubscribe_url=f"{site}/unsubscribe/{row.game}/{row.seat}/{self.unsubscribe_token(seat)}",
+            cadence=cadence_of(tx, seat.address),
+            answered=contents.answered if contents else None,
+            in_reply_to=contents.in_reply_to if contents else None,
+            news=row.news or "",
+            clock=match.clock,
+            zone=hours_of(tx, seat.address).zone,
+        )
+
+    def digest(self, tx: Transaction, notices: Sequence[Notice]) -> Digest:
+        """Its own token is for no decision. It serves only to believe a bounce."""
+        first = outbox.notice(tx, notices[0].id)
+        token = self.keys.reply_token(first.game, first.seat, first.generation, "digest")
+        self._register(tx, first, token)
+        # Sent again it keeps its id, unless it tells more: a mail program would hide the news as a duplicate.
+        nonce = sha256(" ".join(each.message_id for each in notices).encode()).hexdigest()[:10]
+        return Digest(
+            id=notices[0].id,
+            tries=notices[0].tries,
+            kind="digest",
+            message_id=tokens.message_id(self.settings, token, nonce),
+            date=self.clock(),
+            address=notices[0].address,
+            reply_to=self.settings.mail_from[1],
+            verbs=frozenset().union(*(each.verbs for each in notices)),
+            notices=tuple(notices),
+        )
+
+    def farewell(self, tx: Transaction, row: NoticeRow, live: LiveGame, site: str) -> Farewell:
+        assert row.id is not None and row.address and row.news
+        return Farewell(
+            id=row.id,
+            tries=row.tries,
+            kind=row.kind,
+            message_id=tokens.message_id(self.settings, row.game, row.nonce),
+            date=self.clock(),
+            address=row.address,
+            reply_to=self.settings.mail_from[1],
+            verbs=verbs_of(live.match),
+            title=live.module.title,
+            game=row.game,
+            seat=row.seat,
+            news=row.news,
+        )
+
+    def confirmation(self, tx: Transaction, row: NoticeRow, live: LiveGame, site: str) -> Confirmation | None:
+        """None if the question is settled, withdrawn or too old."""
+        seat, claim = games.seat(tx, row.game, row.seat), contacts.claim(tx, row.claim or "")
+        if not claim or claim.confirmed or claim.generation != seat.generation or claim.expires_at <= self.clock():
+            return None
+        token = self.keys.claim_token(claim.id)
+        self._register(tx, row, token, claim=claim.id)
+        held = msgspec.msgpack.decode(self.keys.decrypt_mail(claim.held), type=Held) if claim.held else None
+        address = seat.address if held else claim.address
+        assert row.id is not None and address is not None
+        return Confirmation(
+            id=row.id,
+            tries=row.tries,
+            kind=row.kind,
+            message_id=tokens.message_id(self.settings, token, row.nonce),
+            date=self.clock(),
+            address=address,
+            reply_to=tokens.reply_address(self.settings, token),
+            verbs=verbs_of(live.match),
+            purpose="allow" if held else "move",
+            claimed=claim.address,
+            url=f"{site}/confirm/{token}",
+            expires_at=claim.expires_at,
+            title=live.module.title if held else "",
+            game=row.game if held else "",
+            seat=row.seat if held else "",
+            held=held.mail.orders if held else (),
+        )
+
+    def about_account(self, tx: Transaction, row: NoticeRow, site: str) -> AccountMail | None:
+        """None if its link or code is used up, withdrawn or too old."""
+        asked = accounts.sign_in(tx, row.claim) if row.claim else None
+        if not row.address or (row.claim and not (asked and self.clock() < asked.expires_at)):
+            return None
+        assert row.id is not None
+        return AccountMail(
+            id=row.id,
+            tries=row.tries,
+            kind=row.kind,
+            message_id=tokens.message_id(self.settings, f"account{row.id}", row.nonce),
+            date=self.clock(),
+            address=row.address,
+            reply_to=self.settings.mail_from[1],
+            verbs=frozenset(),
+            site=site,
+            token=self.keys.sign_in_token(asked.id) if asked and asked.token_hash else "",
+            code=self.keys.sign_in_code(asked.id) if asked else "",
+        )
+
+    def unsubscribe_token(self, seat: SeatRow) -> str:
+        return self.keys.unsubscribe_token(seat.game, seat.seat, (seat.address or "").lower())
+
+    def _message_id(self, row: NoticeRow) -> str:
+        token = self.keys.reply_token(row.game, row.seat, row.generation, row.stamp or "")
+        return tokens.message_id(self.settings, token, row.nonce)
+
+    def _register(
+        self, tx: Transaction, row: NoticeRow, token: str, *, stamp: str | None = None, claim: str | None = None
+    ) -> None:
+        entry = ReplyTokenRow(
+            token_hash=token_hash(token),
+            game=row.game,
+            seat=row.seat,
+            generation=row.generation,
+            stamp=stamp,
+            claim=claim,
+        )
+        inbox.put_token(tx, entry)
+
+
+def _with_results(view: Outlook, results: tuple[ReportLine, ...]) -> Outlook:
+    passed = (line for line in results if not view.report or line.seq < view.report[0].seq)
+    return msgspec.structs.replace(view, report=(*passed, *view.report))
+
+
+def _overtaken(tx: Transaction, row: NoticeRow, live: LiveGame) -> bool:
+    match = live.match
+    if row.kind == TURN:
+        return (
+            row.seat not in deciding(match)
+            or outbox.has_later(tx, row)
+            or outbox.was_sent(tx, row.game, row.seat, ANSWER, match.stamp(row.seat))
+        )
+    if row.kind == STILL_DUE:
+        return row.seat not in deciding(match)
+    if row.kind in (CLOCK, REMINDER):
+        return match.ended is not None or outbox.has_later(tx, row)
+    if row.kind == INVITATION:
+        unwanted = cadence_of(tx, games.seat(tx, row.game, row.seat).address) == "none"
+        return match.ended is not None or (unwanted and not live.origin.restored)  # a restore kills the old link
+    return False

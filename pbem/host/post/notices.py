@@ -1,0 +1,137 @@
+"""What a queued mail holds when its turn comes to be written."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+from pbem.engine.clock import Clock
+from pbem.engine.contract import Module
+from pbem.engine.message import Answer, Refused
+from pbem.engine.outlook import Outlook
+from pbem.engine.table import ReportLine
+from pbem.host.playing.submissions import Unfinished
+from pbem.host.records import Cadence, ChatLine, Link
+
+INVITATION, TURN, ANSWER, ENDED, CONFIRM = "invitation", "turn", "answer", "ended", "confirm"
+REMINDER, CLOCK, HANDOVER, FAREWELL = "reminder", "clock", "handover", "farewell"
+SIGN_IN, NEW_ADDRESS, MOVED, WELCOME = "sign-in", "new address", "moved", "welcome"
+STILL_DUE = "still due"
+"""In a digest, a game that was told of before. It has no row in the outbox."""
+
+
+class Answered(msgspec.Struct, frozen=True):
+    """What came of a player's mail. The results of its orders are in the report of the outlook beside it."""
+
+    accepted: tuple[str, ...] = ()
+    refused: Refused | None = None
+    """Its line is empty when the mail was refused whole: too large, with no order, or with no token."""
+    skipped: tuple[Refused, ...] = ()
+    """The `try` lines that were not legal."""
+    unplayed: tuple[str, ...] = ()
+    """The lines after the refused one."""
+    answers: tuple[Answer, ...] = ()
+    ignored: tuple[str, ...] = ()
+    """The lines that were not taken for orders."""
+    remarks: tuple[str, ...] = ()
+    """Whole sentences from the host, such as that an address is now confirmed. They come first."""
+    since: int = 0
+    """The seq of the last event before the mail."""
+    results: tuple[ReportLine, ...] = ()
+    """What its orders added to the report. A quick opponent can move the report on before the answer is written."""
+    unfinished: Unfinished | None = None
+    """While this is set and no sender has taken the answer up, more of the mail may yet be played."""
+    slip: tuple[Refused, tuple[str, ...]] | None = None
+    """For an unfinished mail: the mistyped line after its orders, and the lines after that."""
+
+
+@dataclass(frozen=True)
+class Letter:
+    """What every mail has. Its Message-ID and its reply address may each hold a token."""
+
+    id: int
+    tries: int
+    kind: str
+    message_id: str = field(repr=False)
+    date: datetime
+    address: str
+    reply_to: str = field(repr=False)
+    verbs: frozenset[str]
+    """The first words of the lines that a reply may hold. No line of the mail may begin with one."""
+
+
+@dataclass(frozen=True)
+class Notice(Letter):
+    """An invitation, a turn notice, an answer, news or an ending, as the game stands at the time of sending."""
+
+    thread: str = field(repr=False)
+    """The Message-ID of the seat's first mail in this game."""
+    seat: str
+    link: Link = field(repr=False)
+    module: Module
+    outlook: Outlook
+    receipt: str
+    chat: tuple[ChatLine, ...]
+    """What the others have said since the seat's last mail."""
+    unsubscribe_url: str = field(repr=False)
+    """Takes RFC 8058's one-click POST, and shows a person a button."""
+    cadence: Cadence = "immediate"
+    """The player's choice, which they change by the lines `mail immediate`, `mail daily` and `mail none`."""
+    answered: Answered | None = None
+    """Only in an answer. If the seat is due, the answer is also its turn notice."""
+    in_reply_to: str | None = None
+    """The Message-ID of the mail answered, with its angle brackets, in printable ASCII."""
+    news: str = ""
+    """What happened to the clock or to a seat."""
+    clock: Clock | None = None
+    zone: str = "UTC"
+
+
+@dataclass(frozen=True)
+class Digest(Letter):
+    """A day's notices for one address. Each has its own token, and a reply to the digest itself plays nothing."""
+
+    notices: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class Farewell(Letter):
+    """To a player who has lost a seat. It holds no token, and nothing of the position."""
+
+    title: str
+    game: str
+    seat: str
+    news: str
+
+
+@dataclass(frozen=True)
+class Confirmation(Letter):
+    """Asks about an address. A reply with the line `confirm`, or the button at `url`, says yes.
+
+    `allow` goes to the seat's own address: orders came from `claimed`, and are held until the player says yes.
+    `move` goes to `claimed`, which is to become the seat's address. It may be a stranger's, so it names no game.
+    """
+
+    purpose: Literal["allow", "move"]
+    claimed: str
+    url: str = field(repr=False)
+    expires_at: datetime
+    title: str = ""
+    game: str = ""
+    seat: str = ""
+    held: tuple[str, ...] = ()
+    """The orders that confirming will play."""
+
+
+@dataclass(frozen=True)
+class AccountMail(Letter):
+    """About an account, and no game. A reply to it does nothing."""
+
+    site: str
+    token: str = field(default="", repr=False)
+    code: str = field(default="", repr=False)
+
+
+Single = Notice | Confirmation | Farewell | AccountMail
+"""A letter that has one row in the outbox."""

@@ -1,0 +1,236 @@
+"""Decides who is owed a mail, and hands each one to a single sender at a time."""
+
+import logging
+import secrets
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import msgspec
+
+from pbem.host.errors import HostError, Unavailable
+from pbem.host.playing.shelf import Shelf
+from pbem.host.post.cadence import days_mail, is_daily, seats_with, wanted_now
+from pbem.host.post.letters import Contents, Letters
+from pbem.host.post.notices import (
+    ANSWER,
+    CONFIRM,
+    FAREWELL,
+    STILL_DUE,
+    Answered,
+    Digest,
+    Letter,
+    Notice,
+    Single,
+)
+from pbem.host.settings import Settings
+from pbem.host.storage import Storage
+from pbem.store import games, outbox, site
+from pbem.store.database import COMMON, Transaction
+from pbem.store.tables import NoticeRow, SeatRow
+
+LEASE = timedelta(minutes=10)
+"""Longer than every time-out of one SMTP conversation together."""
+FIRST_PAUSE = timedelta(seconds=5)
+LONGEST_PAUSE = timedelta(hours=1)
+GIVE_UP_AFTER = timedelta(days=30)
+WAIT_FOR_DICE = timedelta(seconds=30)
+"""So long an answer is held back for a notary's dice. Only a crash lets it run out."""
+OUTAGE = "outgoing"
+"""A fact that stands while the latest try showed that no mail at all can be sent."""
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outbox:
+    settings: Settings
+    storage: Storage
+    shelf: Shelf
+    clock: Callable[[], datetime]
+    letters: Letters
+    base_url: Callable[[], str]
+
+    def queue(self, tx: Transaction, game: str, kind: str, seats: Iterable[str], *, news: str = "") -> bool:
+        """Owes a mail to each of these seats that has an address. True if any has."""
+        generations = games.mailed_seats(tx, game)
+        addressed = sorted(generations.keys() & set(seats))
+        for seat in addressed:
+            outbox.owe(tx, game, seat, generations[seat], kind, news, _nonce(), self.clock())
+        return bool(addressed)
+
+    def answer(
+        self, tx: Transaction, seat: SeatRow, answered: Answered, sender: str | None, in_reply_to: str | None
+    ) -> None:
+        """It goes to the sender if that is an address of the seat's, and otherwise to the seat's own."""
+        row = self.add(tx, seat, ANSWER)
+        row.address = sender
+        self.put_answer(row, answered, in_reply_to)
+
+    def put_answer(self, row: NoticeRow, answered: Answered, in_reply_to: str | None) -> None:
+        row.next_try_at = self.clock() + (WAIT_FOR_DICE if answered.unfinished else timedelta())
+        row.contents = self.letters.keys.encrypt_mail(msgspec.msgpack.encode(Contents(answered, in_reply_to)))
+
+    def to_address(self, tx: Transaction, address: str, kind: str, *, sign_in: str | None = None) -> None:
+        """A mail about an account. It goes before those about games, since somebody is waiting for it."""
+        self.add(tx, None, kind, claim=sign_in).address = address
+
+    def add(
+        self, tx: Transaction, seat: SeatRow | None, kind: str, *, claim: str | None = None, news: str = ""
+    ) -> NoticeRow:
+        now = self.clock()
+        row = NoticeRow(
+            game=seat.game if seat else "",
+            seat=seat.seat if seat else "",
+            generation=seat.generation if seat else 0,
+            kind=kind,
+            news=news or None,
+            nonce=_nonce(),
+            claim=claim,
+            queued_at=now,
+            next_try_at=now,
+        )
+        outbox.add(tx, row)
+        return row
+
+    def claim(self) -> Single | Digest | None:
+        """The next mail to send, or None. Follow it with `sent` or `failed`; after a crash its lease runs out."""
+        while rows := self._lease():
+            by_seat: dict[tuple[str, str], Single] = {}
+            for row in rows:
+                told = row.kind == STILL_DUE and (row.game, row.seat) in by_seat
+                if not told and (letter := self._written_or_put_off(row)):
+                    by_seat[row.game, row.seat] = letter
+            letters = list(by_seat.values())
+            notices = [letter for letter in letters if isinstance(letter, Notice)]
+            if len(notices) > 1 and notices[0].kind != STILL_DUE:
+                with self.storage.write(*self._games_of(notices)) as tx:
+                    return self.letters.digest(tx, notices)
+            if letters and letters[0].kind != STILL_DUE:
+                return letters[0]
+        return None
+
+    def sent(self, letter: Letter) -> None:
+        with self.storage.write(*self._games_of(_within(letter))) as tx:
+            for each in _within(letter):
+                if each.kind != STILL_DUE:
+                    row = outbox.notice(tx, each.id)
+                    row.state, row.error, row.contents = "sent", None, None
+                if isinstance(each, Notice) and each.chat:
+                    seat = games.seat(tx, each.outlook.game, each.seat)
+                    seat.chat_mailed = max(seat.chat_mailed, each.chat[-1].id)
+
+    def failed(self, letter: Letter, reason: str, *, in_doubt: bool = True) -> None:
+        """`in_doubt` is false only if the mail certainly did not arrive."""
+        for each in _within(letter):
+            if each.kind != STILL_DUE:
+                (game,) = self._games_of([each])
+                self._try_later(game, each.id, each.tries, reason, in_doubt=in_doubt)
+
+    def report_incoming(self, trouble: str | None) -> bool:
+        """Tells the host's page what is wrong with the mail that comes in, if anything. True if that is news."""
+        return self._note("incoming", trouble or "")
+
+    def report_outage(self, down: bool) -> None:
+        """Tells the health check whether the latest try failed for a reason that holds for all mail."""
+        self._note(OUTAGE, "down" * down)
+
+    def hurry(self) -> None:
+        """Ends every pause between tries, for a host who has just mended the settings."""
+        with self.storage.write() as tx:
+            outbox.hurry(tx, self.clock())
+
+    def _note(self, fact: str, value: str) -> bool:
+        with self.storage.read() as tx:
+            if (site.fact(tx, fact) or "") == value:
+                return False
+        with self.storage.write(COMMON) as tx:
+            site.put_fact(tx, fact, value)
+        return True
+
+    def _lease(self) -> list[NoticeRow]:
+        """The rows of one mail. Only daily mail has several."""
+        while True:
+            now = self.clock()
+            with self.storage.read() as tx:  # an idle worker takes no lock
+                if (seen := outbox.next_ready(tx, now)) is None:
+                    return []
+                lost = bool(seen.game) and games.seat_if_any(tx, seen.game, seen.seat) is None
+                others = seats_with(tx, seen) if not lost and is_daily(tx, seen) else ()
+                locks = {seen.game, *(seat.game for seat in others)}
+            with self.storage.write(*locks) as tx:
+                row = outbox.still_ready(tx, seen, now)  # another worker may have been quicker
+                if row and lost:
+                    row.state, row.error = "failed", "Its seat is missing."
+                elif row and wanted_now(tx, row, now):
+                    rows = days_mail(tx, row, now, locks) if is_daily(tx, row) else [row]
+                    for row in rows:
+                        row.in_doubt |= row.leased_until is not None  # its last sender died, perhaps in mid-send
+                        row.leased_until, row.tries = now + LEASE, row.tries + 1
+                    return rows
+
+    def _games_of(self, letters: Iterable[Letter]) -> set[str]:
+        """What to lock. A mail about an account has `COMMON` for its game."""
+        with self.storage.read() as tx:
+            return {
+                each.outlook.game if isinstance(each, Notice) else outbox.notice(tx, each.id).game for each in letters
+            }
+
+    def _written_or_put_off(self, row: NoticeRow) -> Single | None:
+        assert row.id is not None
+        try:
+            return self._written(row, row.id)
+        except Unavailable:
+            raise
+        except Exception as error:  # one game that cannot be shown must not hold up the others' mail
+            _log.exception("Game %s: mail %s could not be written.", row.game, row.id)
+            if row.kind != STILL_DUE:
+                cause = error if isinstance(error, HostError) else type(error).__name__  # its words may tell secrets
+                reason = f"The mail could not be written: {cause}"
+                self._try_later(row.game, row.id, row.tries, reason, in_doubt=False)
+            return None
+
+    def _written(self, leased: NoticeRow, number: int) -> Single | None:
+        base_url = self.base_url()
+        if not leased.game:
+            with self.storage.write(COMMON) as tx:
+                row = outbox.notice(tx, number)
+                if not _still_ours(row, leased.tries):
+                    return None
+                if not (mail := self.letters.about_account(tx, row, base_url)):
+                    row.state = "dropped"
+                return mail
+        with self.shelf.writing(leased.game) as (tx, live):
+            row = leased if leased.kind == STILL_DUE else outbox.notice(tx, number)
+            if not _still_ours(row, leased.tries):
+                return None
+            others = {CONFIRM: self.letters.confirmation, FAREWELL: self.letters.farewell}
+            write = others.get(row.kind, self.letters.notice)
+            letter = write(tx, row, live, base_url)
+            if letter is None:
+                row.state, row.contents = "dropped", None
+            return letter
+
+    def _try_later(self, game: str, number: int, tries: int, reason: str, *, in_doubt: bool) -> None:
+        now = self.clock()
+        with self.storage.write(game) as tx:
+            row = outbox.notice(tx, number)
+            if not _still_ours(row, tries):
+                return
+            row.leased_until, row.error, row.in_doubt = None, reason, row.in_doubt or in_doubt
+            row.next_try_at = now + min(FIRST_PAUSE * 2 ** min(tries - 1, 20), LONGEST_PAUSE)
+            if now - row.queued_at > GIVE_UP_AFTER:
+                row.state = "failed"
+
+
+def _still_ours(row: NoticeRow, tries: int) -> bool:
+    """Since it was leased it may have been dropped, or the lease may have run out and another sender have it."""
+    return row.state == "waiting" and row.tries == tries
+
+
+def _within(letter: Letter) -> tuple[Letter, ...]:
+    return letter.notices if isinstance(letter, Digest) else (letter,)
+
+
+def _nonce() -> str:
+    return secrets.token_hex(5)

@@ -1,0 +1,1 @@
+"""Deadlines, reminders and each player's own hours."""

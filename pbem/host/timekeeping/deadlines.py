@@ -1,0 +1,156 @@
+"""Keeps each seat's stored times in step with what its game's log says of the clock."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from pbem.audit.writer import written_time
+from pbem.engine.clock import Timer, Times
+from pbem.engine.contract import UMPIRE
+from pbem.engine.match import Match
+from pbem.host.post.notices import REMINDER
+from pbem.host.timekeeping.hours import Hours, hours_of
+from pbem.store import clocks, games, lineage, outbox
+from pbem.store.clocks import SeatClock
+from pbem.store.database import Transaction
+
+LEAST_AFTER_A_STOP = timedelta(days=1)
+"""Nobody comes back from a holiday or a pause to find a minute left. A shorter clock gives its whole time."""
+CLEAR_OF_QUIET = timedelta(hours=1)
+"""How long after quiet hours a deadline falls, and before them a reminder, that would have fallen in them."""
+FIRST_NUDGE = timedelta(days=3)
+"""With no clock, the first reminder comes after this long, and each later one after twice as long."""
+
+_WORTH_GIVING_BACK = timedelta(minutes=1)
+_JOINING = -1
+"""In place of a turn's number."""
+
+
+def times_of(rows: Mapping[str, SeatClock]) -> dict[str, Times]:
+    return {seat: Times(_written(row.deadline), _written(row.holiday_until)) for seat, row in rows.items()}
+
+
+def follow(tx: Transaction, game: str, match: Match, bots: frozenset[str], now: datetime) -> dict[str, Times]:
+    """Call it after every event that changes the match's timing, or who is due."""
+    rows, timing = clocks.of_game(tx, game), match.books.timing
+    awaited = _holding_up_a_take_back(tx, game, match)
+    timed = {
+        seat: hours_of(tx, games.address(tx, game, seat))
+        for seat in match.rules.seats
+        if seat in awaited or (match.is_timed(seat) and seat not in bots)
+    }
+    for seat, side in match.rules.seats.items():
+        if seat not in rows:
+            rows[seat] = SeatClock(game, seat)
+            clocks.add(tx, rows[seat])
+        row, timer, hours = rows[seat], timing.of(seat), timed.get(seat, Hours())
+        was = replace(row)
+        row.hours = match.clock.hours if match.clock and side != UMPIRE else None
+        _follow_holiday(row, timer if not match.ended else Timer(), now)
+        if seat in awaited:  # no log holds an order before all have joined, so only the reminders can run
+            row.turn, row.hours, row.started_at = _JOINING, None, row.started_at or now
+        elif seat not in timed:
+            row.turn = row.started_at = row.deadline = row.seconds_left = None
+        else:
+            # A holiday that has run its course was counted into the deadline when it began.
+            moved = row.holiday_until != was.holiday_until and (row.holiday_until or was.holiday_until or now) > now
+            _follow_turn(row, timer, timing.paused, _left(was, now), moved, hours, now)
+        row.overdue = timer.overdue
+        if (was.turn, was.deadline, was.overdue) != (row.turn, row.deadline, row.overdue):
+            if row.reminded:
+                outbox.drop_waiting(tx, games.seat(tx, game, seat), REMINDER)
+            row.reprieve_until, row.reminded = None, False
+            plan_reminder(row, hours, now)
+        plan(row)
+        if row != was:
+            clocks.put(tx, row)
+    return times_of(rows)
+
+
+def make_up(tx: Transaction, game: str, since: datetime, now: datetime) -> None:
+    """Gives back the time that a game spent waiting for dice, in which nobody could play."""
+    for row in clocks.of_game(tx, game).values():
+        waited = now - max(since, row.holiday_until or since)
+        if row.deadline and not row.overdue and waited >= _WORTH_GIVING_BACK:
+            hours = hours_of(tx, games.address(tx, game, row.seat))
+            set_deadline(row, row.deadline + waited, hours)
+            if row.reprieve_until and row.reprieve_until <= row.deadline:
+                row.reprieve_until = None
+            plan_reminder(row, hours, now)
+            clocks.put(tx, row)
+
+
+def set_deadline(row: SeatClock, earliest: datetime, hours: Hours) -> None:
+    """On a whole minute, as it is told, and never in the player's night."""
+    deadline = earliest + timedelta(seconds=-earliest.second % 60, microseconds=-earliest.microsecond)
+    quiet = hours.quiet_around(deadline)
+    row.deadline = quiet[1] + CLEAR_OF_QUIET if quiet else deadline
+
+
+def plan_reminder(row: SeatClock, hours: Hours, now: datetime) -> None:
+    """The first that is still to come, so that those missed while the server was down make one mail."""
+    after = max(now, row.holiday_until or now)
+    row.remind_at = min((moment for moment in _reminders(row, hours) if moment > after), default=None)
+    plan(row)
+
+
+def plan(row: SeatClock) -> None:
+    moments = (None if row.overdue else row.deadline, row.holiday_until, row.remind_at)
+    row.next_at = min(filter(None, moments), default=None)
+
+
+def _holding_up_a_take_back(tx: Transaction, game: str, match: Match) -> list[str]:
+    fork = lineage.fork(tx, game) if match.status == "joining" else None
+    return [prompt.seat for prompt in match.due] if fork and fork.replaces else []
+
+
+def _left(row: SeatClock, now: datetime) -> timedelta:
+    if row.deadline:
+        return max(row.deadline - max(now, row.holiday_until or now), timedelta())
+    return timedelta(seconds=row.seconds_left or 0)
+
+
+def _follow_holiday(row: SeatClock, timer: Timer, now: datetime) -> None:
+    days, row.holiday_taken = timer.holiday_taken - row.holiday_taken, timer.holiday_taken
+    if not timer.away:
+        row.holiday_until = None
+    elif days:
+        row.holiday_until = max(now, row.holiday_until or now) + timedelta(days=days)
+
+
+def _follow_turn(
+    row: SeatClock, timer: Timer, paused: bool, left: timedelta, moved: bool, hours: Hours, now: datetime
+) -> None:
+    """`moved` is whether a holiday has just begun, grown or been cut short."""
+    if fresh := row.turn != timer.turn:
+        row.turn, row.started_at, row.extra_hours, row.reprieves = timer.turn, now, 0, 0
+    if row.hours is None:
+        return
+    whole, extra = timedelta(hours=row.hours), timedelta(hours=timer.extra_hours - row.extra_hours)
+    row.extra_hours = timer.extra_hours
+    stopped_or_started = moved or paused != (row.deadline is None)
+    if not (fresh or extra or stopped_or_started):
+        return
+    left = (whole if fresh else left) + extra
+    if stopped_or_started:
+        left = max(left, min(whole, LEAST_AFTER_A_STOP))
+    if paused:
+        row.deadline, row.seconds_left = None, int(left.total_seconds())
+    else:
+        row.seconds_left = None
+        set_deadline(row, max(now, row.holiday_until or now) + left, hours)
+
+
+def _reminders(row: SeatClock, hours: Hours) -> Iterator[datetime]:
+    for number in range(hours.reminders):
+        if row.hours is None and row.started_at:
+            yield row.started_at + FIRST_NUDGE * 2**number
+        elif row.hours and row.deadline and not row.overdue:
+            moment = row.deadline - timedelta(hours=row.hours) / 2 ** (number + 1)
+            quiet = hours.quiet_around(moment)
+            yield quiet[0] - CLEAR_OF_QUIET if quiet else moment
+
+
+def _written(moment: datetime | None) -> str | None:
+    return written_time(moment) if moment else None

@@ -1,0 +1,1 @@
+"""Keeping a site alive: backups, moves, checks and pruning."""

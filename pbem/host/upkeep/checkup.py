@@ -1,0 +1,53 @@
+"""Verifies and replays every stored game from its events alone, trusting no cache and changing nothing."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from pbem.audit.verify import verify
+from pbem.host.errors import DamagedGame, Unavailable
+from pbem.host.origins.lineage import damaged
+from pbem.host.playing.rebuild import Rebuilder, seats_of
+from pbem.host.storage import Storage
+from pbem.host.upkeep.rewinding import every_game
+from pbem.store.database import Transaction
+
+
+class Damage(msgspec.Struct, frozen=True):
+    game: str
+    problem: str
+
+
+class Checkup(msgspec.Struct, frozen=True):
+    """Encoded as JSON, this is the answer of `pbem check`."""
+
+    ok: bool
+    games: int
+    damaged: list[Damage]
+
+
+def check_games(storage: Storage, rebuilder: Rebuilder, progress: Callable[[float], None]) -> Checkup:
+    with storage.read() as tx:
+        ids = list(every_game(tx))
+    found = []
+    for done, game in enumerate(ids):
+        progress(done / len(ids))
+        try:
+            with storage.read() as tx:
+                _check(tx, rebuilder, game)
+        except Unavailable:
+            raise
+        except DamagedGame as damage:
+            cause = "" if game in str(damage) else f"Game {game} comes from a damaged game. "
+            found.append(Damage(game, f"{cause}{damage}"))
+        except Exception as error:  # its words may quote a side's secrets, and the host may be playing
+            found.append(Damage(game, f"Game {game} is damaged: opening it fails with a {type(error).__name__}."))
+    return Checkup(not found, len(ids), found)
+
+
+def _check(tx: Transaction, rebuilder: Rebuilder, game: str) -> None:
+    seats_of(tx, rebuilder.as_created(tx, game))
+    events = [event for part in rebuilder.lineage(tx, game) for event in part.events]
+    if failure := verify(b"\n".join(event.line for event in events), rebuilder.modules, by_host=True).failure:
+        where = "" if failure.game == events[-1].head.game else f" (of game {failure.game}, which it comes from)"
+        raise damaged(game, failure.seq or 0, f"it fails the {failure.check} check{where}")

@@ -1,0 +1,72 @@
+"""Whether the work that nobody waits for is being done, by any process on this database."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Literal, TypeVar, get_args
+
+from pbem.host.errors import Unavailable
+from pbem.host.post.outbox import OUTAGE
+from pbem.host.service import Host
+from pbem.store import health, site
+from pbem.store.database import COMMON, Transaction
+
+T = TypeVar("T")
+Job = Literal["mail", "bots", "dice", "clocks"]
+Stopping = Callable[[], bool]
+
+STALLED_AFTER = timedelta(minutes=10)
+"""Long enough for a worker that cron runs every five."""
+
+_NOTED_EVERY = timedelta(minutes=1)
+_NO_COINCIDENCE = 3
+"""When mail to so many addresses fails and none gets through, the fault is the site's, whatever the reasons say."""
+
+
+class Pulse:
+    """Runs one job, one run at a time, and leaves its signs of life in the database."""
+
+    def __init__(self, host: Host, job: Job) -> None:
+        self._host, self._job = host, job
+        self._noted: datetime | None = None
+        self._failed = False
+
+    def run(self, work: Callable[[Stopping], T], stopping: Stopping = lambda: False) -> T:
+        """A job asks whether to stop before each piece of work, so a long run that gets on is seen to be alive."""
+
+        def between_pieces() -> bool:
+            if not self._failed:
+                self._note()
+            return stopping()
+
+        try:
+            done = work(between_pieces)
+        except Exception:
+            self._failed = True
+            raise
+        self._failed = False
+        self._note()
+        return done
+
+    def _note(self) -> None:
+        now = self._host.clock()
+        if self._noted is None or abs(now - self._noted) >= _NOTED_EVERY:
+            self._noted = now
+            with suppress(Unavailable), self._host.outbox.storage.write(COMMON) as tx:
+                site.put_fact(tx, f"ran {self._job}", now.isoformat())
+
+
+def stalled(host: Host) -> list[str]:
+    """The jobs that no process is doing, `outbox` if mail does not get out, and `mailbox` if it does not get in."""
+    since = host.clock() - STALLED_AFTER
+    with host.outbox.storage.read() as tx:
+        ran = {job: site.fact(tx, f"ran {job}") for job in get_args(Job)}
+        stalls = {job: not at or datetime.fromisoformat(at) < since for job, at in ran.items()}
+        stalls |= {"outbox": _mail_is_stuck(tx, since), "mailbox": bool(site.fact(tx, "incoming"))}
+    return [name for name, stall in stalls.items() if stall]
+
+
+def _mail_is_stuck(tx: Transaction, since: datetime) -> bool:
+    """One player's address or one game's damage is on the host's page, and is no stall."""
+    backlog = health.backlog(tx, since)
+    return backlog.untried or backlog.failing >= (1 if site.fact(tx, OUTAGE) else _NO_COINCIDENCE)
