@@ -56,7 +56,9 @@ class Timing(msgspec.Struct, frozen=True):
         return replace(self, timers={**self.timers, seat: replace(self.of(seat), **changes)})
 
     def restarted(self, seat: str) -> "Timing":
-        return self.changed(seat, turn=self.of(seat).turn + 1, extra_hours=0, overdue=False)
+        was = self.of(seat)
+        timer = replace(was, turn=was.turn + 1, extra_hours=0, overdue=False)
+        return replace(self, timers={**self.timers, seat: timer})
 
     def without_offer(self, side: str) -> "Timing":
         return replace(self, pause_offers=tuple(each for each in self.pause_offers if each != side))

@@ -24,7 +24,7 @@ def may_end(books: Books, rules: Rules[Any], side: str, order: Order) -> bool:
     """Whether the order is for `on_order`. Any other resignation is for `drop_out`."""
     if isinstance(order, platform.Resign):
         return side == UMPIRE or not rules.plays_on or len(_rivals(books, rules, side)) < 2
-    return isinstance(order, platform.OfferDraw | platform.AcceptDraw)
+    return isinstance(order, (platform.OfferDraw, platform.AcceptDraw))
 
 
 def on_order(books: Books, rules: Rules[Any], side: str, order: Order) -> tuple[str, str | None] | None:

@@ -55,6 +55,8 @@ def _follow(match: Match, group: list[Logged]) -> list[Entry]:
             raise bug.__cause__ from None
         raise ReplayError(seq, f"{bug}: {bug.__cause__!r}") from bug
     for at, (seq, entry) in enumerate(group):
+        if at < len(made) and made[at] == entry:
+            continue
         if at == len(made) and isinstance(entry, Ended) and entry.reason == "abandoned" and not match.ended:
             made += match.abandon()
         if at >= len(made):
@@ -84,13 +86,13 @@ class _LoggedDice:
         self._group = iter(group)
 
     def __call__(self, draw: Draw) -> list[int]:
-        seq, roll = next(((seq, entry) for seq, entry in self._group if isinstance(entry, Rolled)), (0, None))
-        if roll is None:
-            raise DiceNotReady
         asked = (draw.audience, draw.purpose, draw.count, draw.sides)
-        if asked != (roll.audience, roll.purpose, len(roll.values), roll.sides):
-            raise ReplayError(seq, f"the log has {_describe(roll)}; the rules ask for {_roll(*asked)}")
-        return list(roll.values)
+        for seq, roll in self._group:
+            if isinstance(roll, Rolled):
+                if asked != (roll.audience, roll.purpose, len(roll.values), roll.sides):
+                    raise ReplayError(seq, f"the log has {_describe(roll)}; the rules ask for {_roll(*asked)}")
+                return list(roll.values)
+        raise DiceNotReady
 
 
 def _play(match: Match, cause: Entry, dice: _LoggedDice) -> list[Entry]:
@@ -98,15 +100,13 @@ def _play(match: Match, cause: Entry, dice: _LoggedDice) -> list[Entry]:
         return match.resume(dice)
     if cause.seat not in match.rules.seats:
         raise Refusal(f"the game has no seat {cause.seat}.")
-    match cause:
-        case Ordered() if cause.via == VIA_CLOCK:
+    if isinstance(cause, Ordered):
+        if cause.via == VIA_CLOCK:
             return match.keep_time(cause.seat, cause.text, dice)
-        case Ordered():
-            return match.play(cause.seat, match.grammar.parse(cause.text), cause.via, dice)
-        case Joined():
-            return match.join(cause.seat, cause.name, cause.phrase, dice)
-        case Undone():
-            return match.undo(cause.seat)
+        return match.play(cause.seat, match.grammar.parse(cause.text), cause.via, dice)
+    if isinstance(cause, Joined):
+        return match.join(cause.seat, cause.name, cause.phrase, dice)
+    return match.undo(cause.seat)
 
 
 def _same(made: Entry, logged: Entry) -> bool:

@@ -10,7 +10,7 @@ _CALL = attrgetter("seat", "matters", "timed")
 
 
 def calls_of(due: Sequence[Prompt]) -> frozenset[tuple[str, str]]:
-    return frozenset((prompt.seat, matter) for prompt in due for matter in ("", *prompt.matters))
+    return frozenset([(prompt.seat, matter) for prompt in due for matter in ("", *prompt.matters)])
 
 
 def turn_over(

@@ -14,11 +14,14 @@ from pbem.games.somaliland.wording import listed, named
 
 Eligible = Callable[[Piece], bool]
 
-_RANK = attrgetter("counter.rank")
+_RANK, _PLACE = attrgetter("counter.rank"), attrgetter("place")
 
 
 def by_rank(pieces: Iterable[Piece]) -> list[Piece]:
-    return sorted(pieces, key=_RANK)
+    ranked = [*pieces]
+    if len(ranked) > 1:
+        ranked.sort(key=_RANK)
+    return ranked
 
 
 def spelled(pieces: Iterable[Piece]) -> tuple[str, ...]:
@@ -84,7 +87,7 @@ def own_ids(g: Game, side: Side, names: Iterable[str]) -> list[str]:
 def together(pieces: Sequence[Piece], rule: str) -> Place:
     """The one place where they all stand."""
     expect_on_map(pieces)
-    places = sorted({piece.place for piece in pieces})
+    places = sorted(set(map(_PLACE, pieces)))
     if len(places) > 1:
         brigade = pieces[0].counter.brigade or "all"
         raise Illegal(

@@ -33,8 +33,8 @@ def paces(g: Game, group: Sequence[Piece]) -> list[Pace]:
 
 def leg(g: Game, group: Sequence[Piece], origin: Place, place: Place) -> Leg:
     side = group[0].side
-    there = g.at(place, side)
-    friends = bool(there) and any(piece.is_ground and piece not in group for piece in there)
+    there = g.forces[side].stacks.get(place)
+    friends = there is not None and any(piece.is_ground and piece not in group for piece in there.pieces)
     return Leg(origin, place, zoc.against(g, side, place), friends)
 
 
@@ -83,8 +83,10 @@ def _check_cost(g: Game, piece: Piece, pace: Pace, legs: Sequence[Leg], step: Le
     if cost is None:
         terrain = g.board.ground[step.place].terrain
         raise Illegal(f"{piece.name} cannot enter {step.place}: {terrain} is closed to it (rule 6, terrain chart).")
-    left = pace.allowance - pace.spent(legs)
-    if cost > left and not whole_move:  # 6.1: one hex is always within reach.
+    if whole_move:  # 6.1: one hex is always within reach.
+        return
+    left = pace.allowance - pace.spent(legs) if legs else pace.allowance
+    if cost > left:
         left = max(left, 0)
         instead = [
             place

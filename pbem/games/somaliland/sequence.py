@@ -284,10 +284,10 @@ def play(g: Game, side: Side, order: Order) -> None:
     if not in_turn:
         return  # A standing order governs only questions that are not yet raised, and nothing shows before then.
     if isinstance(order, (orders.Set, orders.Unset)):
-        stacks.restack_all(g, side)
+        stacks.choose_tops(g, side)
     run(g)
     if g.state.steps and g.step.side is not side:
-        stacks.restack_all(g, g.step.side)  # R44: a `top` order given out of turn takes effect now.
+        stacks.choose_tops(g, g.step.side)  # R44: a `top` order given out of turn takes effect now.
 
 
 def run(g: Game) -> None:

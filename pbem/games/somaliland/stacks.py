@@ -60,6 +60,13 @@ def restack_all(g: Game, side: Side) -> None:
         restack(g, side, place)
 
 
+def choose_tops(g: Game, side: Side) -> None:
+    """All of `restack_all` that a standing order can change."""
+    for stack in g.forces[side].stacks.values():
+        if len(stack.pieces) > 1 and (top := top_of(g, stack.pieces)):
+            stack.top = top.id
+
+
 def top_of(g: Game, pieces: Sequence[Piece]) -> Piece | None:
     """R44: the owner's choice, or else the eligible unit that has been there longest."""
     if len(pieces) == 1:

@@ -183,6 +183,8 @@ def check(g: Game, side: Side) -> None:
         restored = [piece for piece in pieces if piece.oos and piece.id not in force.cut_off]
         for piece in pieces:
             piece.oos = piece.id in force.cut_off
-        stacks.restack_all(g, each)
+        stacks.choose_tops(g, each)
+        for place in dict.fromkeys(piece.place for piece in pieces):
+            stacks.restack(g, each, place)
         fog.tell_of(g, restored, "back in supply")
         fog.tell_of(g, [piece for piece in pieces if piece.oos], "out of supply")

@@ -23,8 +23,9 @@ def against(g: Game, side: Side, place: Place) -> Zoc:
     """The enemy ZoC in a place. R25 (!): friends do not cancel it for movement, replacements or placement."""
     enemy = g.forces[side.enemy].stacks
     zoc = NO_ZOC
-    for neighbour in filter(enemy.__contains__, g.board.neighbours[place]):
-        zoc = max(zoc, enemy[neighbour].zoc)
+    for neighbour in g.board.neighbours[place]:
+        if neighbour in enemy and enemy[neighbour].zoc > zoc:
+            zoc = enemy[neighbour].zoc
     return zoc
 
 
