@@ -149,14 +149,19 @@ class Seating:
         news = (
             f"The {live.match.rules.named(seat)} player has {'left' if resigning else 'been removed from'} this site."
         )
-        alone = sides[seat] not in (UMPIRE, *(sides[each] for each in staying))
         if match.status == "joining" or not staying:
             self._abandon(tx, live, news)
-        elif resigning and alone and match.status == "playing":
-            self.umpire.play(tx, live, seat, write(platform.Resign()), via="web", name="")
+            return
+        manned = {UMPIRE, *(sides[each] for each in staying)}
+        for row in seats:
+            if resigning and match.status == "playing" and sides[row.seat] not in (*manned, *match.books.dropped_out):
+                self.umpire.play(tx, live, row.seat, write(platform.Resign()), via="web", name="")
+        if match.status == "ended":
             outbox.add_news(tx, live.id, news)
-        else:
-            self.outbox.queue(tx, live.id, HANDOVER, staying, news=f"{news} The host can give the seat to another.")
+            return
+        if any(sides[row.seat] not in match.books.dropped_out for row in seats):
+            news += " The host can give the seat to another."
+        self.outbox.queue(tx, live.id, HANDOVER, staying, news=news)
 
     def _abandon(self, tx: Transaction, live: LiveGame, news: str) -> None:
         before = Standing.of(live)

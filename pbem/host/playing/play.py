@@ -209,11 +209,12 @@ def _bots_agree(live: LiveGame, *, may_fork: bool) -> list[Entry]:
     match, entries, sides = live.match, [], live.match.rules.seats
     people = {side for seat, side in sides.items() if seat not in live.bots}
 
-    def is_asked(seat: str, agreed: Sequence[str]) -> bool:
-        return match.status == "playing" and bool(agreed) and people <= set(agreed) and sides[seat] not in agreed
+    def is_asked(seat: str, agreed: Sequence[str], excused: Sequence[str] = ()) -> bool:
+        settled = {*agreed, *excused}
+        return match.status == "playing" and bool(agreed) and people <= settled and sides[seat] not in settled
 
     for seat in sorted(live.bots):
-        if is_asked(seat, match.books.timing.pause_offers):
+        if is_asked(seat, match.books.timing.pause_offers, match.books.dropped_out):
             entries += match.play(seat, platform.Pause(), "bot", live.writer.chains)
         if may_fork and (offer := match.books.fork_offer) and is_asked(seat, offer.sides):
             entries += match.play(seat, platform.AcceptFork(offer.seq), "bot", live.writer.chains)

@@ -8,10 +8,11 @@ from pbem.audit.verify import verify
 from pbem.engine.clock import Clock
 from pbem.engine.match import Match
 from pbem.games.tabletop import MODULE
+from pbem.host.people.accounts import Account
 from pbem.web import create_app
 from tests.games.umpire.club import Club
 from tests.hosting import ANN, BOB, play, seated
-from tests.web.visitor import Visitor
+from tests.web.visitor import Visitor, mail_to, words_of
 
 RESIGN = "resign confirm"
 
@@ -93,6 +94,28 @@ def test_on_a_host_those_left_pause_the_clock_and_the_log_verifies(open_host):
     play(host, game, "c", RESIGN)
     verdict = verify(host.export(game, None), {MODULE.id: MODULE})
     assert verdict.complete and verdict.result.winner == "b"
+
+
+@pytest.mark.parametrize("given_to_the_computer", [False, True])
+def test_the_computer_agrees_to_a_pause_that_all_those_left_want(open_host, given_to_the_computer):
+    host = open_host({MODULE.id: MODULE})
+    game = seated(host, MODULE.id, {"a": ANN, "b": BOB, "c": "bot"}, clock=Clock(24))
+    play(host, game, "a", RESIGN)
+    if given_to_the_computer:
+        host.substitute(game, "a", "bot")
+    assert play(host, game, "b", "pause").view.clock.paused
+
+
+@pytest.mark.parametrize("resigned_before", [False, True])
+def test_a_deleted_account_resigns_each_of_its_sides_and_the_others_are_told(open_host, resigned_before):
+    host, cy = open_host({MODULE.id: MODULE}), "cy@example.org"
+    game = seated(host, MODULE.id, {"a": BOB, "b": ANN, "c": ANN, "d": cy})
+    if resigned_before:
+        play(host, game, "b", RESIGN)
+    host.seating.delete(Account("ann", ANN, "Ann"))
+    told = words_of(mail_to(host, cy))
+    assert "has left this site" in told and "give the seat" not in told
+    assert [due.seat for due in play(host, game, "a", "pass").view.due] == ["d"]
 
 
 def test_neither_a_side_that_has_resigned_nor_the_umpire_has_buttons_to_resign_or_draw(open_host):
