@@ -243,3 +243,15 @@ def test_a_game_whose_module_is_missing_goes_on_once_it_is_installed(host, sites
     sites.load(sites.back_up(host), settings := sites.blank())
     assert "cannot be opened" in sites.open(settings, {}).rewinds.carry_on().waiting[game]
     assert list(sites.open(settings).rewinds.carry_on().successors) == [game]
+
+
+def test_a_fork_waits_for_a_substitute_when_its_player_is_removed_again(host, sites):
+    game = under_way(host)
+    restored = sites.restored(sites.back_up(host))
+    fork = restored.game(game).replaced_by
+    restored.seating.remove(SEATS["red"])
+    assert restored.game(fork).status == "joining"
+    restored.substitute(fork, "red", "cy@example.org")
+    for seat in SEATS:
+        play(restored, fork, seat, f"join again as {seat}")
+    assert restored.game(fork).status == "playing"

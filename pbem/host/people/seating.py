@@ -80,7 +80,7 @@ class Seating:
         with self.shelf.writing(game) as (tx, live):
             if live.match.status != "joining":
                 raise BadRequest("The game is over." if live.match.ended else "The game has begun. You can resign it.")
-            if (fork := lineage.fork(tx, live.id)) and fork.replaces:
+            if _replaces_a_game(tx, live):
                 raise BadRequest(
                     "This fork replaces a game in play, so it cannot be called off. Join, and then resign."
                 )
@@ -149,7 +149,7 @@ class Seating:
         news = (
             f"The {live.match.rules.named(seat)} player has {'left' if resigning else 'been removed from'} this site."
         )
-        if match.status == "joining" or not staying:
+        if (match.status == "joining" and not _replaces_a_game(tx, live)) or not staying:
             self._abandon(tx, live, news)
             return
         manned = {UMPIRE, *(sides[each] for each in staying)}
@@ -159,7 +159,7 @@ class Seating:
         if match.status == "ended":
             outbox.add_news(tx, live.id, news)
             return
-        if any(sides[row.seat] not in match.books.dropped_out for row in seats):
+        if match.status == "joining" or any(sides[row.seat] not in match.books.dropped_out for row in seats):
             news += " The host can give the seat to another."
         self.outbox.queue(tx, live.id, HANDOVER, staying, news=news)
 
@@ -167,3 +167,7 @@ class Seating:
         before = Standing.of(live)
         self.umpire.record(tx, live, live.match.abandon(), before)
         outbox.add_news(tx, live.id, news)
+
+
+def _replaces_a_game(tx: Transaction, live: LiveGame) -> bool:
+    return bool((fork := lineage.fork(tx, live.id)) and fork.replaces)
