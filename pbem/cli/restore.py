@@ -8,6 +8,7 @@ import click
 from pbem.cli.opening import open_host
 from pbem.cli.output import emit, json_option, log_to_stderr, say
 from pbem.cli.progress import progress_bar
+from pbem.host.records import INVITED
 from pbem.host.settings import load_settings
 from pbem.host.upkeep import backups
 from pbem.words import counted
@@ -32,7 +33,14 @@ def restore(file: Path, current: bool, as_json: bool) -> None:
     with progress_bar("Restoring") as progress:
         done = backups.restore(settings, file, datetime.now(UTC), current=current, progress=progress)
     with open_host() as host, progress_bar("Forking") as progress:
+        settings = host.settings  # with those that the backup has brought
         resumed = host.rewinds.carry_on(progress)
+        empty = [
+            (fork, seat.seat)
+            for fork in resumed.successors.values()
+            for seat in host.game(fork).seats
+            if seat.holder == INVITED and not seat.address
+        ]
     if as_json:
         emit({"games": done.games, "forks": resumed.successors, "waiting": resumed.waiting, "notes": done.notes})
         return
@@ -42,9 +50,13 @@ def restore(file: Path, current: bool, as_json: bool) -> None:
         say(line)
     for reason in resumed.waiting.values():
         say(f"{reason} It stays sealed, and the server keeps trying.")
+    for fork, seat in empty:
+        say(f"Game {fork} cannot start while a seat has no player. Run: pbem substitute {fork} {seat} ADDRESS")
     if current:
         say("Running games go on as they are. Never run the old site again.")
     else:
-        say("Everybody is signed out, and no old link or API token works.")
-        say('The players are mailed new links once "pbem serve" or "pbem worker" runs.')
+        say('Everybody is signed out, and no old link or API token works. For your own seats, run "pbem signin".')
+        say('The players of running games are mailed new links once "pbem serve" or "pbem worker" runs.')
+        if not settings.smtp:
+            say(f"No SMTP server is set, so that mail is saved in {settings.maildir}, for you to pass on.")
         say('If a seat has changed its player or address since the backup, first run "pbem substitute" on its fork.')

@@ -106,6 +106,9 @@ def _answer(status: int, detail: str) -> Response:
         typed = request.form.get("text") or request.form.get("say") or request.form.get("notes", "")
     except HTTPException:
         typed = ""
-    may_sign_in = status in (403, 404) and request.path.startswith("/games/") and not visitor.account()
-    page = render_template("pages/error.html", title=title, detail=detail, typed=typed, may_sign_in=may_sign_in)
+    may_sign_in = status in (403, 404) and request.path.startswith(("/games/", "/play/")) and not visitor.account()
+    back = request.path if request.method == "GET" and request.path.startswith("/games/") else None
+    page = render_template(
+        "pages/error.html", title=title, detail=detail, typed=typed, may_sign_in=may_sign_in, back=back
+    )
     return Response(page, status)

@@ -1,6 +1,7 @@
 """`pbem backup`, `pbem restore`, `pbem check` and `pbem key`."""
 
 import json
+import re
 
 import pytest
 
@@ -35,6 +36,17 @@ def test_a_site_is_backed_up_restored_and_checked(pbem, host, tmp_path, monkeypa
     monkeypatch.setenv("PBEM_HOME", str(tmp_path / "moved"))
     assert "Restored 2 games" in pbem("restore", file, "--current")[1]
     assert pbem("order", game, "blue", "volley")[0] == 0
+
+
+def test_a_restore_says_how_to_reach_those_whom_no_mail_will(pbem, host, tmp_path, monkeypatch):
+    game, file = under_way(host), tmp_path / "site.zip"
+    host.seating.remove(SEATS["red"])
+    pbem("backup", file)
+    monkeypatch.setenv("PBEM_HOME", str(tmp_path / "new"))
+    told = pbem("restore", file)[1]
+    fork = re.search(rf"{game} goes on as game (\w+)", told)[1]
+    assert f"pbem substitute {fork} red ADDRESS" in told and f"{fork} blue" not in told
+    assert str(tmp_path / "new/mail") in told and "pbem signin" in told
 
 
 def test_check_names_each_damaged_game(pbem, host, home):

@@ -199,3 +199,8 @@ def test_the_host_signs_out_everywhere_too(host, ann, bob):
     ann.sign_in(host), bob.sign_in(host)
     ann.send(ann.get("/settings"), everywhere="yes")
     assert [bob.get(url).status for url in ("/host", f"/play/{kept}", f"/signin/{printed}")] == [403] * 3
+
+
+def test_a_dead_seat_link_offers_to_sign_in_and_passes_its_token_no_further(open_host):
+    page = Visitor(create_app(open_host())).get("/play/" + "a" * 32)
+    assert page.status == 403 and "/signin" in page.links and "a" * 32 not in page.html
