@@ -5,11 +5,12 @@ by id, then `COMMON`), so writers never wait for each other in a circle.
 """
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, PendingRollbackError
@@ -33,18 +34,23 @@ class Transaction(Session):
         self._connection = connection
         self._locks = locks
         """Empty if it has them all."""
+        self._failed = False
         self._afterwards: list[tuple[str, Callable[[Transaction], None]]] = []
 
     def run(self, statement: Statement, **values: object) -> Rows:
         """The quick way, for what every order does. The session's changes go first, and it learns of none of ours."""
-        self.write_out()
-        return self.backend.run(self._connection, statement, values)
-
-    def write_out(self) -> None:
-        """Flushes. If an earlier flush failed, it rolled everything back, and nothing may follow it."""
-        if not self.is_active:
-            raise StoreError("a statement had failed")
         self.flush()
+        try:
+            return self.backend.run(self._connection, statement, values)
+        except DBAPIError:
+            self._failed = True
+            raise
+
+    def flush(self, objects: Sequence[Any] | None = None) -> None:
+        """Every statement begins with this. An earlier failure may have rolled everything back, so none may follow."""
+        if self._failed or not self.is_active:
+            raise StoreError("a statement had failed")
+        super().flush(objects)
 
     def close(self) -> None:
         with suppress(DBAPIError):  # the outcome is settled, and a lost connection needs no rollback
@@ -103,7 +109,7 @@ class Database:
             despite_restart(connection, lambda: backend.begin_writing(connection, in_order))
             with Transaction(backend, connection, names) as tx:
                 yield tx
-                tx.write_out()
+                tx.flush()
                 backend.commit(connection)
         for game, work in tx._afterwards:
             try:

@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from msgspec.structs import asdict
 from sqlalchemy import insert, select
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from pbem import resources
 from pbem.host.errors import Misconfigured
@@ -96,6 +96,20 @@ def test_nothing_is_written_after_a_failed_flush_that_somebody_swallowed(databas
             tx.flush()
         tx.run(ADD_FACT, name="b", value="outside any transaction")
     assert [list(row) for row in database.ask(FACTS)] == [["a", "first"]]
+
+
+@pytest.mark.only_on("sqlite")
+@pytest.mark.parametrize("quick", [True, False])
+def test_nothing_is_written_after_a_quick_statement_met_a_full_disk_and_somebody_swallowed_that(database, quick):
+    with pytest.raises(StoreError, match="had failed"), database.write() as tx:
+        tx.connection().exec_driver_sql("PRAGMA max_page_count=1")
+        with suppress(DBAPIError):
+            tx.run(ADD_FACT, name="a", value="x" * 10**6)
+        if quick:
+            tx.run(ADD_FACT, name="b", value="outside any transaction")
+        else:
+            tx.exec(ADD_FACT.values(name="b", value="outside any transaction"))
+    assert not database.ask(FACTS)
 
 
 def test_a_quick_statement_sees_the_sessions_changes_and_fails_in_the_stores_terms(database):
