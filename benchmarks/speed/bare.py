@@ -22,7 +22,7 @@ def serve(home: Path) -> None:
     @app.post("/")
     def add() -> dict[str, bool]:
         with database.write() as tx:
-            tx.connection().execute(_ADD, {"name": request.headers["Idempotency-Key"], "value": request.json["text"]})
+            tx.run(_ADD, name=request.headers["Idempotency-Key"], value=request.json["text"])
         return {"stored": True}
 
     with listening("127.0.0.1", 0) as listener:
