@@ -87,7 +87,7 @@ def own_ids(g: Game, side: Side, names: Iterable[str]) -> list[str]:
 def together(pieces: Sequence[Piece], rule: str) -> Place:
     """The one place where they all stand."""
     expect_on_map(pieces)
-    places = sorted(set(map(_PLACE, pieces)))
+    places: list[Place] = sorted(set(map(_PLACE, pieces)))
     if len(places) > 1:
         brigade = pieces[0].counter.brigade or "all"
         raise Illegal(
