@@ -27,7 +27,7 @@ class Size:
     large_site: int
 
 
-FULL = Size(orders=None, in_turn=6, at_once=16, logs=24, small_site=100, large_site=10_000)
+FULL = Size(orders=None, in_turn=12, at_once=16, logs=24, small_site=100, large_site=10_000)
 QUICK = Size(orders=40, in_turn=2, at_once=16, logs=4, small_site=12, large_site=1000)
 
 
