@@ -25,6 +25,13 @@ def serve(home: Path) -> None:
             tx.run(_ADD, name=request.headers["Idempotency-Key"], value=request.json["text"])
         return {"stored": True}
 
+    @app.post("/session")
+    def add_by_session() -> dict[str, bool]:
+        """As such a route is usually written. Orders take the quicker way, so that one is their floor."""
+        with database.write() as tx:
+            tx.add(FactRow(name=request.headers["Idempotency-Key"], value=request.json["text"]))
+        return {"stored": True}
+
     with listening("127.0.0.1", 0) as listener:
         server = create_server(app, sockets=[listener], threads=THREADS)
         print(f"serving on {url_of(listener)}", flush=True)
