@@ -86,6 +86,8 @@ class Notice(Letter):
     """What happened to the clock or to a seat."""
     clock: Clock | None = None
     zone: str = "UTC"
+    may_concede: bool = True
+    """False for an umpire, and for a side that has resigned."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pbem.engine.blocks import HexMap, Tracks
-from pbem.engine.contract import UMPIRE
 from pbem.engine.names import named
 from pbem.engine.outlook import Outlook
 from pbem.host.origins.origin_words import notary_lines, origin_lines, pending_lines, restored_lead
@@ -176,7 +175,7 @@ def _asked(notice: Notice) -> Iterator[Part]:
     yield from (Words(line) for line in pending_lines(view) if line != notice.news)
     for side in view.draw_offers:
         offer = f"The {named(side, view.module)} side offers a draw."
-        how = "" if view.side == UMPIRE else ' To agree, send "accept draw".'
+        how = ' To agree, send "accept draw".' * notice.may_concede
         yield Words("Your offer of a draw stands." if side == view.side else offer + how)
 
 

@@ -9,9 +9,11 @@ from pbem.engine.clock import Clock
 from pbem.engine.match import Match
 from pbem.games.tabletop import MODULE
 from pbem.host.people.accounts import Account
+from pbem.mail.receiver import receive
 from pbem.web import create_app
 from tests.games.umpire.club import Club
 from tests.hosting import ANN, BOB, play, seated
+from tests.replies import letters, reply
 from tests.web.visitor import Visitor, mail_to, words_of
 
 RESIGN = "resign confirm"
@@ -128,6 +130,18 @@ def test_neither_a_side_that_has_resigned_nor_the_umpire_has_buttons_to_resign_o
         page = Visitor(app).take_seat(host, game, seat)
         assert "offers a draw" in page.text
         assert [line for line in lines if f'value="{line}"' in page.html] == buttons
+
+
+@pytest.mark.parametrize(("seat", "may_accept"), [("a", False), ("umpire", False), ("c", True)])
+def test_mail_says_how_to_accept_a_draw_only_to_those_who_can(open_host, seat, may_accept):
+    host = open_host({MODULE.id: MODULE})
+    game = seated(host, MODULE.id, {each: f"{each}@example.org" for each in ("a", "b", "c", "umpire")})
+    (invitation, *_) = (letter for letter in letters(host) if letter.seat == seat)
+    play(host, game, "a", RESIGN)
+    play(host, game, "b", "offer draw")
+    receive(host, reply(invitation, "status"))
+    told = words_of(mail_to(host, f"{seat}@example.org"))
+    assert "offers a draw" in told and ("accept draw" in told) == may_accept
 
 
 @pytest.mark.parametrize("seed", range(8))
