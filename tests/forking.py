@@ -1,6 +1,5 @@
 """A race with more to hide, and short ways to fork it, for tests."""
 
-import json
 from dataclasses import replace
 
 import msgspec
@@ -97,10 +96,6 @@ def taken_back(host, game, at):
     """Both sides agree to a fork, and join it."""
     play(host, game, "red", f"offer fork {at}")
     return join(host, play(host, game, "blue", f"accept fork {at}").view.replaced_by)
-
-
-def events(log):
-    return [json.loads(line) for line in log.splitlines()]
 
 
 def squares(view):

@@ -10,7 +10,8 @@ from http.client import HTTPException
 
 from pbem.audit.saved_mail import read_receipts
 from pbem.audit.verify import verify
-from tests.forking import MODULES, events
+from tests.audit.kit import as_dicts
+from tests.forking import MODULES
 from tests.notary.kit import notary_process
 from tests.serving import PATIENCE, TOY_PBEM, serving
 
@@ -99,6 +100,6 @@ def test_the_game_finishes_and_verifies_whoever_is_killed_whenever(open_host, tm
     held = read_receipts("\n".join(receipts).encode()).receipts
     verdict = verify(log, MODULES, receipts=held)
     assert verdict.complete and verdict.games[0].notary and verdict.receipts.matched == len(set(receipts))
-    logged = [event["body"]["text"] for event in events(log) if event["head"]["type"] == "order"]
+    logged = [event["body"]["text"] for event in as_dicts(log) if event["head"]["type"] == "order"]
     assert logged == [line for line in accepted if not line.startswith("join")]
     assert logged[: 5 * (len(victims) + 1)] == TURN.split() * (len(victims) + 1)

@@ -20,7 +20,8 @@ from pbem.host.playing import rebuild
 from pbem.host.playing.bots import Bots
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
-from tests.forking import MODULES, SEATS, events, finished, join, squares, taken_back, under_way, verified
+from tests.audit.kit import as_dicts
+from tests.forking import MODULES, SEATS, finished, join, squares, taken_back, under_way, verified
 from tests.hosting import ANN, BOB, play, sql, started, stored, take_mail
 from tests.replies import letters, reply
 from tests.timekeeping import deadline
@@ -68,7 +69,7 @@ def test_any_order_of_a_random_game_can_be_forked_and_played_by_the_computer(ope
     while (view := host.outlook(parent, None)).status == "playing":
         seat = view.due[0].seat
         play(host, parent, seat, chance.choice(host.outlook(parent, seat).suggestions))
-    kinds = [event["head"]["type"] for event in events(host.export(parent, None))]
+    kinds = [event["head"]["type"] for event in as_dicts(host.export(parent, None))]
     points = [seq for seq in range(2, len(kinds) - 1) if kinds[seq + 1] == "order"]
     assert list(host.fork_points(parent)) == points
     for at in chance.sample(points, min(4, len(points))):

@@ -12,7 +12,8 @@ from pbem.host.past.history import StillSecret
 from pbem.host.playing.bots import Bots
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
-from tests.forking import MODULES, SEATS, events, finished, join, squares, under_way, verified
+from tests.audit.kit import as_dicts
+from tests.forking import MODULES, SEATS, finished, join, squares, under_way, verified
 from tests.host.test_rolls import notary  # noqa: F401
 from tests.hosting import ANN, BOB, play, started, take_mail
 from tests.replies import letters, reply
@@ -88,7 +89,7 @@ def test_each_restore_has_other_dice_and_a_restored_site_can_be_restored(host, s
     file = sites.back_up(host)
     first, second = sites.restored(file), sites.restored(file)
     logs = [host.export(game, None), *(site.export(onward(site, game), None) for site in (first, second))]
-    made = [[event for event in events(log) if event["head"]["type"] == "created"][-1] for log in logs]
+    made = [[event for event in as_dicts(log) if event["head"]["type"] == "created"][-1] for log in logs]
     assert len({each["head"]["game"] for each in made}) == len({each["body"]["anchors"]["all"] for each in made}) == 3
 
     fork = join(first, onward(first, game))
