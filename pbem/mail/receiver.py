@@ -24,10 +24,11 @@ def receive(host: Host, raw: bytes) -> Fate:
         return "ignored"
     # The token names the game, and only that game's grammar can tell its orders from talk.
     tokens = tokens_in((*reading.recipients, *reading.references, reading.subject))
-    grammar = host.inbox.grammar(tokens, sender[1])
-    if grammar is None:
-        return "ignored"
-    return host.inbox.receive(_incoming(raw, read(raw, grammar), sender[1], tokens))
+    readings = {ticket: read(raw, grammar) for ticket, grammar in host.inbox.grammars(tokens, sender[1]).items()}
+    if not readings:
+        return "ignored"  # an answer to a stranger would be backscatter
+    ticket = max(readings, key=lambda each: (len(readings[each].orders), bool(readings[each].slip)))
+    return host.inbox.receive(ticket, _incoming(raw, readings[ticket], sender[1], tokens))
 
 
 def _incoming(raw: bytes, reading: Reading, sender: str, tokens: tuple[str, ...]) -> Incoming:

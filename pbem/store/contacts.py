@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, delete, func
 from sqlmodel import col, select
 
 from pbem.store.database import Transaction
-from pbem.store.tables import ClaimRow, NoticeRow, PlayerRow, SeatRow
+from pbem.store.tables import ClaimRow, GameRow, NoticeRow, PlayerRow, SeatRow
 
 _PLAYER = select(PlayerRow).where(col(PlayerRow.address) == bindparam("address"))
 _HOURS = _PLAYER.with_only_columns(
@@ -35,6 +35,17 @@ def seats_at(tx: Transaction, address: str) -> Sequence[SeatRow]:
     of_seat = select(func.max(NoticeRow.id)).where(NoticeRow.game == SeatRow.game, NoticeRow.seat == SeatRow.seat)
     query = select(SeatRow).where(func.lower(SeatRow.address) == address.lower())
     return tx.exec(query.order_by(of_seat.correlate(SeatRow).scalar_subquery().desc().nulls_last())).all()
+
+
+def latest_of_each_module(tx: Transaction, address: str) -> list[SeatRow]:
+    """Of `seats_at`, the first in each kind of game."""
+    seats = seats_at(tx, address)
+    theirs = select(SeatRow.game).where(func.lower(SeatRow.address) == address.lower())
+    modules = dict(tx.exec(select(GameRow.id, GameRow.module).where(col(GameRow.id).in_(theirs))).all())
+    latest: dict[str | None, SeatRow] = {}
+    for seat in seats:
+        latest.setdefault(modules.get(seat.game), seat)
+    return list(latest.values())
 
 
 def bouncing(tx: Transaction, limit: int) -> Sequence[SeatRow]:

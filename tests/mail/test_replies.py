@@ -5,13 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from pbem.games import tabletop
 from pbem.host.errors import Unavailable
 from pbem.host.post.inbox import IDLE_ANSWERS_AN_HOUR
 from pbem.host.post.outbox import Outbox
 from pbem.mail.reading import MAX_BYTES
 from pbem.mail.receiver import receive
 from tests import toy
-from tests.hosting import ANN, BOB, database_bytes, play, sql, started, stored
+from tests.hosting import ANN, BOB, database_bytes, play, seated, sql, started, stored
 from tests.replies import bounce, letters, reply, written
 
 
@@ -100,6 +101,19 @@ def test_a_from_line_alone_plays_nothing_and_a_stranger_hears_nothing(host, home
     told = answer(host, written("resign confirm", ANN, to, Reply_To="eve@example.net"))
     assert (told.address, told.answered.unplayed, stored(home, game)) == (ANN, ("resign confirm",), before)
     assert "not a reply" in told.answered.refused.reason
+
+
+@pytest.mark.parametrize("to", ["turns@localhost", f"turns+{'a' * 32}@localhost"])
+@pytest.mark.parametrize("other_is_lost", [False, True])
+def test_orders_with_no_living_token_are_answered_in_the_kind_of_game_that_has_them(open_host, to, other_is_lost):
+    host = open_host(modules := {**toy.MODULES, tabletop.MODULE.id: tabletop.MODULE})
+    race, table = started(host), seated(host, tabletop.MODULE.id, {"a": ANN, "b": BOB})
+    letters(host)
+    if other_is_lost:
+        host = open_host(toy.MODULES)
+    told = answer(host, written("step", ANN, to))
+    assert (told.outlook.game, told.answered.unplayed) == (race, ("step",))
+    assert answer(open_host(modules), written("roll 2d6 for luck", ANN, to)).outlook.game == table
 
 
 def test_a_token_is_for_its_own_seat_whoever_sends_it(host, home, game, mails):

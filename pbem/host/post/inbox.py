@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pbem.engine.faults import RulesBug
 from pbem.engine.grammar import Grammar
 from pbem.engine.message import Refused
-from pbem.host.errors import BadRequest, WrongToken
+from pbem.host.errors import BadRequest, DamagedGame, WrongToken
 from pbem.host.keyring import text_hash
 from pbem.host.people.seat_changes import clear_bounce
 from pbem.host.playing import submissions
@@ -62,17 +62,21 @@ class Inbox:
     clock: Callable[[], datetime]
     wake: Callable[[], None]
 
-    def grammar(self, tokens: Sequence[str], sender: str) -> Grammar | None:
-        """The lines that a mail may hold. None if it has to do with no game."""
-        if not (ticket := self._whose(tokens, sender)):
-            return None
-        with self.shelf.reading(ticket.game) as live:
-            return live.match.grammar.extended(MAIL_ORDERS)
+    def grammars(self, tokens: Sequence[str], sender: str) -> dict[Ticket, Grammar]:
+        """The seats that a mail may be about, the likeliest first, each with the lines that it could then hold."""
+        found, damage = {}, None
+        for ticket in self._whose(tokens, sender):
+            try:
+                with self.shelf.reading(ticket.game) as live:
+                    found[ticket] = live.match.grammar.extended(MAIL_ORDERS)
+            except DamagedGame as error:
+                damage = error
+        if damage and not found:
+            raise damage
+        return found
 
-    def receive(self, mail: Incoming) -> Fate:
+    def receive(self, ticket: Ticket, mail: Incoming) -> Fate:
         """Takes a mail that a person wrote. When it returns, all is on disk and the mail may be thrown away."""
-        if not (ticket := self._whose(mail.tokens, mail.sender)):
-            return "ignored"  # an answer to a stranger would be backscatter
         game, seat = ticket.game, ticket.seat
         self.umpire.founder.charters.prepare(game, "\n".join(mail.orders))
         try:
@@ -125,11 +129,14 @@ class Inbox:
             if seat.generation == claim.generation:  # as in `_sort_out`
                 self.outbox.answer(tx, seat, reported(answered, live, seat.seat, since), None, None)
 
-    def _whose(self, tokens: Sequence[str], sender: str) -> Ticket | None:
-        """With no token, the sender's latest game: not to play in, but to tell them so."""
+    def _whose(self, tokens: Sequence[str], sender: str) -> list[Ticket]:
+        """With no token for a single game, the sender's latest game of each kind: not to play in, but to say so."""
         with self.storage.read() as tx:
-            found = living_tokens(tx, tokens) or contacts.seats_at(tx, sender)
-        return Ticket(found[0].game, found[0].seat) if found else None
+            found = living_tokens(tx, tokens)[:1]
+            tickets = [Ticket(each.game, each.seat) for each in found]
+            if any(each.stamp or each.claim for each in found):
+                return tickets
+            return tickets + [Ticket(seat.game, seat.seat) for seat in contacts.latest_of_each_module(tx, sender)]
 
     def _open_claim(self, tx: Transaction, token: ReplyTokenRow) -> ClaimRow | None:
         claim = contacts.claim(tx, token.claim or "")
