@@ -36,6 +36,11 @@ class Keyring:
         """Makes the keys on first use. `tx` must be a write, so that two first uses cannot make two sets."""
         if site.fact(tx, RESTORING):
             raise Misconfigured(f'A restore into {folder.parent} has not finished. Run "pbem restore" again.')
+        if not has_keys(tx) and all((folder / name).exists() for name in KEY_FILES):
+            raise Misconfigured(
+                f"{folder} holds a site's keys, but the database is empty. Set database_url in pbem.toml to that "
+                f'site\'s database, or run "pbem restore" or "pbem migrate". To begin a new site, move {folder} away.'
+            )
         signing, self._secret = (_key(tx, folder / name) for name in KEY_FILES)
         self._signers = {"": SigningKey(signing)}
         self._vault = AESGCM(self._derived("signing keys"))

@@ -67,6 +67,18 @@ def test_a_wrong_key_is_not_backed_up(pbem, host, home, tmp_path):
     assert status == 2 and "secret.key is not the one" in err and not (tmp_path / "site.zip").exists()
 
 
+def test_a_site_that_has_lost_its_database_does_not_begin_again_as_an_empty_one(pbem, host, tmp_path, monkeypatch):
+    under_way(host)
+    pbem("backup", tmp_path / "site.zip")
+    monkeypatch.setenv("PBEM_DATABASE_URL", f"sqlite:///{tmp_path}/other.db")
+    for command in (["check"], ["worker", "--once"]):
+        status, _, err = pbem(*command)
+        assert status == 2 and "holds a site's keys, but the database is empty" in err
+    assert pbem("backup", tmp_path / "empty.zip")[0] != 0 and not (tmp_path / "empty.zip").exists()
+    assert pbem("restore", tmp_path / "site.zip", "--current")[0] == 0
+    assert json.loads(pbem("check", "--json")[1])["games"] == 1
+
+
 def test_key_shows_the_key_and_makes_another(pbem, host):
     old = verified(host, under_way(host)).key
     assert fingerprint(old) in pbem("key")[1]

@@ -116,7 +116,10 @@ def _put_back(home: Path, held: Mapping[str, bytes]) -> Iterator[str]:
         text, named = _DATABASE_LINE.subn("# ", re.sub(r"\r\n?", "\n", saved_text(saved)))
         files.write_private(file, text.encode() if named else saved)
         if named:
-            yield f"In {file}, database_url is commented out, since it named the old site's database."
+            yield (
+                f"In {file}, database_url is commented out, since it named the old site's database. "
+                "If you have restored into a database named by PBEM_DATABASE_URL, put that address there."
+            )
     elif file.read_bytes() != saved:
         files.write_private(beside := file.with_suffix(".restored.toml"), saved)
         yield f"{file} was kept. The backup's settings are beside it, in {beside.name}."
