@@ -7,7 +7,6 @@ from hashlib import sha256
 
 import msgspec
 
-from pbem.engine.conceding import may_concede
 from pbem.engine.match import Match
 from pbem.engine.outlook import Outlook
 from pbem.engine.table import ReportLine
@@ -114,7 +113,7 @@ class Letters:
             news=row.news or "",
             clock=match.clock,
             zone=hours_of(tx, seat.address).zone,
-            may_concede=may_concede(match.books, match.rules.seats[row.seat]),
+            resigned=match.rules.seats[row.seat] in match.books.dropped_out,
         )
 
     def digest(self, tx: Transaction, notices: Sequence[Notice]) -> Digest:

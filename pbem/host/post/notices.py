@@ -86,8 +86,8 @@ class Notice(Letter):
     """What happened to the clock or to a seat."""
     clock: Clock | None = None
     zone: str = "UTC"
-    may_concede: bool = True
-    """False for an umpire, and for a side that has resigned."""
+    resigned: bool = False
+    """The seat's side has left a game that others play on."""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ class Resumed:
     successors: dict[str, str] = field(default_factory=dict)
     waiting: dict[str, str] = field(default_factory=dict)
     """Why each of the others cannot go on yet."""
+    resigned: list[tuple[str, str]] = field(default_factory=list)
+    """Each successor with a seat that is out of the game, and has to join it all the same."""
 
 
 def stop_running_games(tx: Transaction, backup_at: datetime) -> None:
@@ -99,6 +101,8 @@ class Rewinds:
                 row.successor = founder.carry_on(tx, live, charter)
             if row.successor:
                 resumed.successors[game] = row.successor
+                seats, out = live.match.rules.seats, live.match.books.dropped_out
+                resumed.resigned.extend((row.successor, seat) for seat, side in seats.items() if side in out)
                 return
             resumed.waiting[game] = f"Game {game} waits for its notary. {down[url]}"
             if not row.told:

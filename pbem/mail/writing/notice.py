@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pbem.engine.blocks import HexMap, Tracks
+from pbem.engine.contract import UMPIRE
 from pbem.engine.names import named
 from pbem.engine.outlook import Outlook
 from pbem.host.origins.origin_words import notary_lines, origin_lines, pending_lines, restored_lead
@@ -93,6 +94,8 @@ def _invitation(notice: Notice) -> Iterator[Part]:
     if view.players[notice.seat]:
         yield Words("You have joined already. You will get a mail when it is your turn.")
     else:
+        if notice.resigned:
+            yield Words("Your side has resigned, but the others cannot play on until you have joined too.")
         yield Words('To accept, reply with one line: the word "join" and then a phrase of your own.', "asked")
         yield from _deadline(notice)
         yield Orders((("join any words that nobody could guess", ""),))
@@ -175,7 +178,7 @@ def _asked(notice: Notice) -> Iterator[Part]:
     yield from (Words(line) for line in pending_lines(view) if line != notice.news)
     for side in view.draw_offers:
         offer = f"The {named(side, view.module)} side offers a draw."
-        how = ' To agree, send "accept draw".' * notice.may_concede
+        how = "" if view.side == UMPIRE or notice.resigned else ' To agree, send "accept draw".'
         yield Words("Your offer of a draw stands." if side == view.side else offer + how)
 
 

@@ -1,6 +1,7 @@
 """With three or more sides, the others play on."""
 
 import random
+import re
 
 import pytest
 
@@ -11,8 +12,9 @@ from pbem.games.tabletop import MODULE
 from pbem.host.people.accounts import Account
 from pbem.mail.receiver import receive
 from pbem.web import create_app
+from tests.audit.kit import command_line
 from tests.games.umpire.club import Club
-from tests.hosting import ANN, BOB, play, seated
+from tests.hosting import ANN, BOB, play, seated, take_mail
 from tests.replies import letters, reply
 from tests.web.visitor import Visitor, mail_to, words_of
 
@@ -142,6 +144,22 @@ def test_mail_says_how_to_accept_a_draw_only_to_those_who_can(open_host, seat, m
     receive(host, reply(invitation, "status"))
     told = words_of(mail_to(host, f"{seat}@example.org"))
     assert "offers a draw" in told and ("accept draw" in told) == may_accept
+
+
+def test_after_a_restore_the_host_and_a_side_that_had_resigned_hear_that_it_must_join(
+    open_host, tmp_path, monkeypatch, capsys
+):
+    host, pbem = open_host({MODULE.id: MODULE}), command_line(monkeypatch, capsys, {MODULE.id: MODULE})
+    play(host, seated(host, MODULE.id, {"a": ANN, "b": BOB, "c": "cy@example.org"}), "a", RESIGN)
+    pbem("backup", tmp_path / "site.zip")
+    monkeypatch.setenv("PBEM_HOME", str(tmp_path / "new"))
+    (advice,) = re.findall(r"pbem (substitute \w+ \w+ host)", pbem("restore", tmp_path / "site.zip")[1])
+    pbem("worker", "--once")
+    assert [mail["To"] for mail in take_mail(tmp_path / "new") if "Your side has resigned" in words_of(mail)] == [ANN]
+    assert pbem(*advice.split())[0] == 0
+    for seat in "abc":
+        assert pbem("order", advice.split()[1], seat, "join again")[0] == 0
+    assert pbem("order", advice.split()[1], "b", "pass")[0] == 0
 
 
 @pytest.mark.parametrize("seed", range(8))
