@@ -128,7 +128,7 @@ def _seen_stack(g: Game, stack: Stack) -> Stack:
             shown.append(_face(piece))
             blank = blank and piece.id != stack.top
     unseen = len(stack.pieces) > len(shown) + blank
-    return Stack(by_rank(shown) if shown[1:] else shown, "" if blank else stack.top, stack.zoc, unseen, blank)
+    return Stack(by_rank(shown), "" if blank else stack.top, stack.zoc, unseen, blank)
 
 
 def _face(piece: Piece) -> Piece:

@@ -24,6 +24,14 @@ def by_rank(pieces: Iterable[Piece]) -> list[Piece]:
     return ranked
 
 
+def by_brigade(pieces: Iterable[Piece]) -> list[list[Piece]]:
+    """Each brigade together, and every other piece alone."""
+    parties: dict[str, list[Piece]] = {}
+    for piece in pieces:
+        parties.setdefault(piece.counter.brigade or piece.id, []).append(piece)
+    return list(parties.values())
+
+
 def spelled(pieces: Iterable[Piece]) -> tuple[str, ...]:
     return tuple(piece.counter.spelling for piece in pieces)
 

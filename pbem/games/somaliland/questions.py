@@ -76,7 +76,7 @@ def _occupants(g: Game, side: Side, place: Place) -> Iterator[str]:
         stack = force.stacks.get(place)
         if stack and stack.blank:
             yield f"{each.adjective}: a face-down unit."
-        for name, piece, notes in roster.by_brigade(g, by_rank(g.at(place, each))):
+        for name, piece, notes in roster.entries(g, by_rank(g.at(place, each))):
             state = factors(piece) + (roster.own_condition(g, piece) if each is side else condition(piece))
             remarks = notes if each is side else ()
             yield " ".join((f"{each.adjective}: {name or piece.name} ({', '.join(state)}).", *remarks))

@@ -8,31 +8,28 @@ from pbem.games.somaliland import command
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.counters import ITALIAN, Side
 from pbem.games.somaliland.game import Game
-from pbem.games.somaliland.names import by_rank
+from pbem.games.somaliland.names import by_brigade, by_rank
 from pbem.games.somaliland.state import Looks, Piece, looking, looks_of
 from pbem.games.somaliland.wording import condition, factors, looks
 
 
 def roster(g: Game, side: Side) -> Grid:
     rows, leaders = [], g.tracks.leaders
-    for title, piece, notes in by_brigade(g, by_rank(g.forces[side].pieces())):
+    for title, piece, notes in entries(g, by_rank(g.forces[side].pieces())):
         hq = leaders.get(piece.column, "") if side is ITALIAN else None
         rows.append(_row(title, looks_of(piece), piece.place, hq, _covers(g, piece), notes))
     columns = ("Unit", "Place", "Values", *["HQ"] * (side is ITALIAN), "State")
     return Grid(f"{side.adjective} units", columns, tuple(rows), reference=True)
 
 
-def by_brigade(g: Game, pieces: Sequence[Piece]) -> Iterator[tuple[str, Piece, tuple[str, ...]]]:
+def entries(g: Game, pieces: Sequence[Piece]) -> Iterator[tuple[str, Piece, tuple[str, ...]]]:
     """Each piece, with no title, and its remarks. A brigade's battalions that are all alike come as one, titled."""
-    brigades: dict[str, list[Piece]] = {}
-    for piece in pieces:
-        brigades.setdefault(piece.counter.brigade or piece.id, []).append(piece)
-    for brigade, members in brigades.items():
+    for members in by_brigade(pieces):
         if len(members) == 1:
             yield "", members[0], _remarks(g, members[0])
             continue
         notes = [_remarks(g, member) for member in members]
-        whole = len(members) == g.components.battalions[brigade]
+        whole = len(members) == g.components.battalions[members[0].counter.brigade]
         if whole and len(set(notes)) == 1 and len({(member.place, looks(member)) for member in members}) == 1:
             top = next((member for member in members if _covers(g, member)), members[0])
             yield f"{members[0].id} to {members[-1].id}", top, notes[0]

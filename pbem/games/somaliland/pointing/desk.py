@@ -37,14 +37,6 @@ def key(pieces: Iterable[Piece]) -> str:
     return f"{sum(1 << piece.counter.rank for piece in pieces):x}"
 
 
-def by_brigade(pieces: Iterable[Piece]) -> list[list[Piece]]:
-    """Each brigade together, and every other piece alone."""
-    parties: dict[str, list[Piece]] = {}
-    for piece in pieces:
-        parties.setdefault(piece.counter.brigade or piece.id, []).append(piece)
-    return list(parties.values())
-
-
 def toggled(chosen: Sequence[Piece], pieces: Sequence[Piece]) -> list[Piece]:
     if all(piece in chosen for piece in pieces):
         return [piece for piece in chosen if piece not in pieces]

@@ -7,8 +7,8 @@ from pbem.games.somaliland import columns, evacuation, orders
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.components import COASTAL
 from pbem.games.somaliland.ideas import Idea, brief
-from pbem.games.somaliland.names import by_rank, spelled
-from pbem.games.somaliland.pointing.desk import NOBODY, Choice, Desk, Keys, by_brigade, expect, key, step
+from pbem.games.somaliland.names import by_brigade, by_rank, spelled
+from pbem.games.somaliland.pointing.desk import NOBODY, Choice, Desk, Keys, expect, key, step
 from pbem.games.somaliland.state import Piece
 from pbem.games.somaliland.wording import counted, named
 

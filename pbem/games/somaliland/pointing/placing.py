@@ -8,7 +8,8 @@ from pbem.games.somaliland import admin, offers, orders, reinforcements, setup
 from pbem.games.somaliland.board import Place
 from pbem.games.somaliland.counters import ITALIAN
 from pbem.games.somaliland.ideas import Idea, brief
-from pbem.games.somaliland.pointing.desk import Choice, Desk, by_brigade, expect, key, step
+from pbem.games.somaliland.names import by_brigade
+from pbem.games.somaliland.pointing.desk import Choice, Desk, expect, key, step
 from pbem.games.somaliland.state import Piece, Stage
 from pbem.games.somaliland.wording import factors, named
 
