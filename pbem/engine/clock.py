@@ -56,9 +56,7 @@ class Timing(msgspec.Struct, frozen=True):
         return replace(self, timers={**self.timers, seat: replace(self.of(seat), **changes)})
 
     def restarted(self, seat: str) -> "Timing":
-        was = self.of(seat)
-        timer = replace(was, turn=was.turn + 1, extra_hours=0, overdue=False)
-        return replace(self, timers={**self.timers, seat: timer})
+        return self.changed(seat, turn=self.of(seat).turn + 1, extra_hours=0, overdue=False)
 
     def without_offer(self, side: str) -> "Timing":
         return replace(self, pause_offers=tuple(each for each in self.pause_offers if each != side))

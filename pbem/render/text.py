@@ -107,6 +107,11 @@ def result_text(result: Ended, module: str) -> str:
     return f"The {named(result.winner, module)} side wins{how}." if result.winner else f"The game is drawn{how}."
 
 
+def result_with_scores(result: Ended, module: str) -> str:
+    scores = ", ".join(f"{side} {score}" for side, score in result.scores.items())
+    return result_text(result, module) + (f" Scores: {scores}." if scores else "")
+
+
 def track_rows(block: Tracks) -> list[tuple[str, str]]:
     return [(t.label, f"{t.value} ({t.note})" if t.note else str(t.value)) for t in block.tracks]
 
@@ -151,10 +156,7 @@ def _stack_rows(stack: Stack, board: Board) -> list[str]:
 def _asked(outlook: Outlook) -> str:
     module = outlook.module
     if outlook.result:
-        scores = ", ".join(f"{side} {score}" for side, score in outlook.result.scores.items())
-        return _section(
-            "Result", wrapped(result_text(outlook.result, module) + (f" Scores: {scores}." if scores else ""))
-        )
+        return _section("Result", wrapped(result_with_scores(outlook.result, module)))
     lines = [f"{'You' if due.seat == outlook.seat else named(due.seat, module)}: {due.prompt}" for due in outlook.due]
     lines += [f"The {named(side, module)} side offers a draw." for side in outlook.draw_offers]
     return _section("Waiting for", _bullets(lines or ["The dice."]))

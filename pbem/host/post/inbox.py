@@ -134,7 +134,7 @@ class Inbox:
         with self.storage.read() as tx:
             found = living_tokens(tx, tokens)[:1]
             tickets = [Ticket(each.game, each.seat) for each in found]
-            if any(each.stamp or each.claim for each in found):
+            if any(map(_proves, found)):
                 return tickets
             return tickets + [Ticket(seat.game, seat.seat) for seat in contacts.latest_of_each_module(tx, sender)]
 
@@ -164,7 +164,7 @@ class Inbox:
     ) -> Fate:
         # Looked up again under the lock, in case the seat has just changed hands.
         found = [each for each in living_tokens(tx, mail.tokens) if (each.game, each.seat) == (seat.game, seat.seat)]
-        found = [each for each in found if each.stamp or each.claim]  # a digest's own token proves nothing
+        found = list(filter(_proves, found))
         known, since = known_address(tx, seat, mail.sender), live.match.seq
         stamps = frozenset(each.stamp for each in found if each.stamp)
         if not found:
@@ -245,6 +245,11 @@ class Inbox:
         if lines.unclear or "help" in lines.orders:
             remarks.append(_MAIL_USAGE)
         return tuple(remarks)
+
+
+def _proves(token: ReplyTokenRow) -> bool:
+    """A digest's own token proves nothing."""
+    return bool(token.stamp or token.claim)
 
 
 def _name(in_from_line: str) -> str:

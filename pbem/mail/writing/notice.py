@@ -12,7 +12,7 @@ from pbem.host.post.notices import HANDOVER, INVITATION, REMINDER, Answered, Not
 from pbem.host.timekeeping.clock_words import clock_lines, terms_text
 from pbem.mail.writing import position
 from pbem.mail.writing.parts import Draft, Heading, Items, Link, Orders, Part, Verbatim, Words
-from pbem.render.text import is_reference, result_text
+from pbem.render.text import is_reference, result_text, result_with_scores
 
 _EXAMPLES_OF_A_VERB = 4
 _IGNORED_SHOWN = 20
@@ -162,8 +162,7 @@ def _outcome(answered: Answered) -> Iterator[Part]:
 def _asked(notice: Notice) -> Iterator[Part]:
     view = notice.outlook
     if view.result:
-        scores = ", ".join(f"{side} {score}" for side, score in view.result.scores.items())
-        yield Words(result_text(view.result, view.module) + (f" Scores: {scores}." if scores else ""), "asked")
+        yield Words(result_with_scores(view.result, view.module), "asked")
         return
     yield from (Words(due.prompt, "asked") for due in view.due if due.seat == view.seat)
     yield from _deadline(notice)
