@@ -1,9 +1,7 @@
 """One game in memory: it takes joins and orders, and returns the entries to log."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from operator import attrgetter
 from typing import Any, Literal, NoReturn
 
@@ -16,7 +14,7 @@ from pbem.engine.grammar import Grammar
 from pbem.engine.language import builtin_orders as builtin
 from pbem.engine.language.planning_lines import PLANNING_LINES
 from pbem.engine.orders import Order, Question
-from pbem.engine.play import draws, forks, resignation, settling, side_choice, undo, upgrades
+from pbem.engine.play import draws, forks, resignation, settling, undo, upgrades
 from pbem.engine.play.clock import OWN_ORDERS, VIA_CLOCK, ClockChange, ClockRules, ClockSettings
 from pbem.engine.play.entries import DiceRequest, DiceSource, Ended, Entry, Joined, Named, Ordered, Undone
 from pbem.engine.play.faults import DiceNotReady, OutOfDice, RulesBug
@@ -31,12 +29,11 @@ Status = Literal["joining", "playing", "rolling", "ended"]
 MOST_WHILE_WAITING = 200
 """Orders that a seat can give out of turn between hand-offs or its own dice. Each undo must apply them again."""
 
-_ANNOUNCEMENTS_KEPT = 5
 _LONGEST_NAME = 80
 """Characters of a player's name that are shown. Another server's log may hold a longer one."""
 _BUILTIN = frozenset(builtin.ORDERS)
 _NEVER_LOGGED_AS_ORDERS = (builtin.Join, builtin.Undo, builtin.UndoAll, builtin.Try, *PLANNING_LINES)
-_SEAT, _SEQ = attrgetter("seat"), attrgetter("seq")
+_SEAT = attrgetter("seat")
 
 
 def _grammar_of(rules: Rules[Any]) -> Grammar:
@@ -74,6 +71,10 @@ class Match:
         match.meta = msgspec.msgpack.decode(snapshot, type=MatchMeta)
         match._roll_back()
         return match
+
+    def copy(self) -> "Match":
+        """A match on which orders can be tried without changing this one."""
+        return Match.restore(self.rules, self.snapshot(), self.clock)
 
     @property
     def seq(self) -> int:
@@ -157,15 +158,12 @@ class Match:
         if seat in meta.seats:
             self._substitute(seat, name)
             return self._logged([entry])
-        meta.seats[seat] = SeatRecord(name, stamp=1)
-        meta.phrases[seat] = phrase
-        if self.status == "joining" or self.state is not None:
-            return self._logged([entry])
-        try:
-            return self._logged([entry, *self._start(PlayedOrder(meta.seq + 1, seat, ""), dice)])
-        except BaseException:
-            del self.meta.seats[seat], self.meta.phrases[seat]
-            raise
+        with self._all_or_nothing():
+            meta.seats[seat] = SeatRecord(name, stamp=1)
+            meta.phrases[seat] = phrase
+            starts = self.status != "joining" and self.state is None
+            following = self._start(PlayedOrder(meta.seq + 1, seat, ""), dice) if starts else []
+        return self._logged([entry, *following])
 
     def rename(self, seat: str, name: str) -> list[Entry]:
         """Changes only how a seat's player is shown."""
@@ -210,29 +208,18 @@ class Match:
 
     def _start(self, played: PlayedOrder, dice: DiceSource) -> list[Entry]:
         """Asks for the bids that are missing, or else settles the sides and starts the rules."""
-        meta, rules = self.meta, self.rules
         if not self.is_provisional:
             return self._run(played, None, dice)
-        with self._all_or_nothing():
-            self._update_turn(played.seat, due := settling.prompts(meta, rules))
-            if due:
-                return []
-            logged, bids = len(meta.waiting_rolls), {side: bid for side, (_, bid) in meta.bids.items()}
-            table = RecordingTable((meta.forks, played.seq), dice, meta.rolls, meta.phrases, meta.waiting_rolls)
-            try:
-                choice = side_choice.decide(rules.sides_by, rules.seats, bids, partial(settling.roll, table))
-            except DiceNotReady:
-                meta.waiting, meta.waiting_rolls = played, table.rolls
-                return list(table.rolls[logged:])
-            meta.waiting_rolls, meta.rolls, lot = [], table.counts, table.rolls[logged:]
-            choice = msgspec.structs.replace(choice, settled_at=max(meta.seq, played.seq) + len(lot))
-            meta.tell(text := settling.outcome_text(meta, rules, choice), played.seq)
-            self._add_announcement(text)
-            settling.change_seats(meta, rules, choice)
-            return [*lot, *self._run(PlayedOrder(played.seq, self.seat_since(played.seat, 0), ""), None, dice)]
+        bidders = settling.prompts(self.meta, self.rules)
+        self._update_turn(played.seat, bidders)
+        lot = [] if bidders else settling.settle(self.meta, self.rules, played, dice)
+        if self.meta.sides is None:
+            return lot
+        return [*lot, *self._run(PlayedOrder(played.seq, self.seat_since(played.seat, 0), ""), None, dice)]
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
+        """Puts `meta` back if the block fails. It costs a snapshot, so it is only for the start of a game."""
         before = self.snapshot()
         try:
             yield
@@ -246,20 +233,20 @@ class Match:
         if isinstance(order, builtin.ClockOrder):
             return self._change_clock(self.clock_rules().on_order(seat, order))
         if isinstance(order, builtin.ForkOrder):
-            meta.fork_offer, text = forks.on_order(meta.fork_offer, side, order, meta.fork_points, rules.named)
-            self._announce(detail or text)
-            return [self._end("forked", None)] if forks.is_agreed(meta.fork_offer, rules.seats.values()) else []
+            text = forks.on_order(meta, rules, side, order)
+            meta.announce(detail or text)
+            return [self._end("forked", None)] if forks.is_agreed(meta, rules) else []
         if isinstance(order, builtin.UpgradeOrder):
             text = upgrades.on_order(meta, rules, side, order)
-            self._announce(detail or text)
+            meta.announce(detail or text)
             return [self._end("forked", None, upgrade=revision)] if (revision := upgrades.agreed(meta, rules)) else []
         if isinstance(order, draws.ORDERS):
-            self._announce(draws.on_order(meta, rules, side, order))
+            meta.announce(draws.on_order(meta, rules, side, order))
             return [self._end("agreement", None)] if draws.is_agreed(meta, rules, side) else []
         if isinstance(order, builtin.Attachment):
             text = f"{rules.named(seat)} attaches {order.name[:200]} ({-(-order.size // 1000):,} kB)."
             meta.report.append(ReportItem(meta.seq + 1, ALL, text, mover=side, file=order.path))
-            self._add_announcement(text)
+            meta.add_announcement(text)
             if order.is_picture:
                 meta.seats[seat].picture = order.path
             return []
@@ -311,9 +298,10 @@ class Match:
         played = self.meta.waiting
         if played is None or self.ended:
             return []
-        if not played.text:
+        if played.text:
+            return self._logged(self._run(played, self.grammar.parse(played.text), dice))
+        with self._all_or_nothing():
             return self._logged(self._start(played, dice))
-        return self._logged(self._run(played, self.grammar.parse(played.text), dice))
 
     def undoable(self, seat: str) -> str | None:
         """The order that `undo` would take back."""
@@ -323,19 +311,10 @@ class Match:
     def undo(self, seat: str, *, logged: bool = False) -> list[Entry]:
         """Takes back the seat's last order. An undo that is `logged` already is allowed even past `Table.bar_undo`."""
         self._expect_play(seat)
-        meta = self.meta
         target = undo.target(self.meta, seat)
         if target is None or (target.undo_barred and not logged):
             raise Illegal("There is nothing to undo: undo stops at a die, a reveal or a hand-off.")
-        kept = [played for played in meta.since_stop if played is not target]
-        try:
-            self.state = undo.rebuilt(self.rules, self.grammar, self.meta, kept)
-        except Refusal:
-            raise Illegal(f'"{target.text}" cannot be undone: a later order depends on it.') from None
-        meta.since_stop = kept
-        since = bisect_left(meta.report, target.seq, key=_SEQ)  # so that many undos do not each read the whole report
-        meta.report[since:] = [line for line in meta.report[since:] if line.seq != target.seq]
-        meta.report.append(ReportItem(meta.seq + 1, target.audience, f"Taken back: {target.text}"))
+        self.state = undo.take_back(self.rules, self.grammar, self.meta, target)
         self._update_turn(seat, self.rules.due(self.state))
         return self._logged([Undone(seat, target.audience, target.seq)])
 
@@ -349,18 +328,13 @@ class Match:
         """Turns this match into a new game that goes on from this position, once every seat has joined it.
 
         Standing orders stay behind: the players may be others, and may have read them in the parent's log.
-        The report's latest lines come along, as those of event 0.
         """
         if self.status != "playing":
             raise Illegal("A fork starts after every seat has joined, between orders and before the end.")
         if self.is_provisional:
             raise Illegal("A fork starts after the sides are settled.")
-        old, due = self.meta, self._forget_orders(*self.rules.seats)
-        item = ReportItem(0, ALL, "This game is a fork. It has fresh dice, and starts with no standing orders.")
-        report = [*(msgspec.structs.replace(line, seq=0) for line in old.report if line != item), item]
-        at_stop = msgspec.msgpack.encode(self.state)
-        self.meta = MatchMeta(due=due, at_stop=at_stop, forks=old.forks + 1, opened=old.opened, report=report)
-        self.meta.dropped_out = old.dropped_out
+        due = self._forget_orders(*self.rules.seats)
+        self.meta = forks.forked_meta(self.meta, self.state, due)
 
     def upgrade(self, rules: Rules[Any]) -> None:
         """Turns this match into a new game under the newer rules that the sides have agreed to. Nobody joins again."""
@@ -394,7 +368,7 @@ class Match:
         meta.draw_offers = [each for each in meta.draw_offers if each != side]
         meta.timing = meta.timing.restarted(seat).changed(seat, away=False).without_offer(side)
         meta.tell(f"The {self.rules.named(seat)} seat has a new player: {name}.")
-        self._let_fork_lapse(meta.seq + 1)
+        forks.let_lapse(meta, meta.seq + 1)
         upgrades.on_substitute(meta, self.rules, side)
 
     def _forget_orders(self, *seats: str) -> tuple[Prompt, ...]:
@@ -407,23 +381,9 @@ class Match:
             self._roll_back()
             raise RulesBug("the rules failed on a substitute") from error
 
-    def _announce(self, text: str) -> None:
-        self.meta.tell(text)
-        self._add_announcement(text)
-
-    def _add_announcement(self, text: str) -> None:
-        meta = self.meta
-        meta.announcements = [*meta.announcements, ReportItem(meta.seq + 1, ALL, text)][-_ANNOUNCEMENTS_KEPT:]
-
-    def _let_fork_lapse(self, seq: int) -> None:
-        """Withdraws any fork offer. Otherwise a side could play on, see its dice, and only then choose to go back."""
-        if self.meta.fork_offer:
-            self.meta.fork_offer = None
-            self.meta.tell("The offer of a fork lapses.", seq)
-
     def _change_clock(self, change: ClockChange) -> list[Entry]:
         self.meta.timing = change.timing
-        self._announce(change.text)
+        self.meta.announce(change.text)
         loser = change.loser
         return [self._end("clock", resignation.winner_over(self.meta, self.rules, loser))] if loser else []
 
@@ -463,9 +423,9 @@ class Match:
         meta.report += table.lines
         meta.opened += table.opened
         if played.detail:
-            self._add_announcement(played.detail)
+            meta.add_announcement(played.detail)
         if played.in_turn or table.rolls:
-            self._let_fork_lapse(played.seq)
+            forks.let_lapse(meta, played.seq)
             draws.on_play(meta, self.rules, self.rules.seats[played.seat], played.seq)
         actor = meta.seats[played.seat]
         if played.in_turn:

@@ -373,8 +373,7 @@ class _MessageRun:
         """Refuses a long order if any of its parts would be refused. It changes nothing."""
         if not parts[1:]:
             return
-        match = Match.restore(self.match.rules, self.match.snapshot(), self.match.clock)
-        trial = replace(self, match=match, admit=lambda order, played: None, result=MessageResult())
+        trial = replace(self, match=self.match.copy(), admit=lambda order, played: None, result=MessageResult())
         try:
             for part in parts:
                 trial.take(part)

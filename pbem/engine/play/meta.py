@@ -5,9 +5,10 @@ import msgspec
 from pbem.engine.contract import ALL, OrderRef, Prompt
 from pbem.engine.play.clock import Timing
 from pbem.engine.play.entries import Ended, Rolled
-from pbem.engine.play.forks import ForkOffer
 from pbem.engine.play.report import ReportItem
 from pbem.engine.play.side_choice import Bid, SideChoice
+
+_ANNOUNCEMENTS_KEPT = 5
 
 
 class PlayedOrder(msgspec.Struct, array_like=True):
@@ -33,6 +34,13 @@ class SeatRecord(msgspec.Struct):
     while_waiting: int = 0
     picture: str = ""
     """The `Attachment.path` of the last picture that it attached."""
+
+
+class ForkOffer(msgspec.Struct, frozen=True):
+    seq: int
+    """The last event that the fork would keep."""
+    sides: tuple[str, ...]
+    """The sides that have agreed."""
 
 
 class UpgradeOffer(msgspec.Struct, frozen=True):
@@ -86,3 +94,12 @@ class MatchMeta(msgspec.Struct):
     def tell(self, text: str, seq: int | None = None) -> None:
         """Adds a public line to the report, by default for the event that is about to be logged."""
         self.report.append(ReportItem(self.seq + 1 if seq is None else seq, ALL, text))
+
+    def announce(self, text: str, seq: int | None = None) -> None:
+        """As `tell`, for a line that is also mailed at once."""
+        self.tell(text, seq)
+        self.add_announcement(text)
+
+    def add_announcement(self, text: str) -> None:
+        """Has a line mailed at once that the report has already."""
+        self.announcements = [*self.announcements, ReportItem(self.seq + 1, ALL, text)][-_ANNOUNCEMENTS_KEPT:]

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from pbem.engine.contract import UMPIRE, Rules, Table
 from pbem.engine.errors import Illegal, OutOfTurn
 from pbem.engine.language.builtin_orders import AcceptUpgrade, ForkOrder
@@ -47,8 +49,7 @@ def drop_out(meta: MatchMeta, rules: Rules[Any], state: Any, played: PlayedOrder
     rules.drop_out(state, seat, table)
     meta.dropped_out, meta.draw_offers = [*meta.dropped_out, side], []
     meta.dropped_at = meta.dropped_at | {side: played.seq}
-    for each in meta.timing.pause_offers:
-        meta.timing = meta.timing.without_offer(each)
+    meta.timing = replace(meta.timing, pause_offers=())
 
 
 def out_at(meta: MatchMeta, seq: int) -> set[str]:

@@ -10,8 +10,8 @@ from pbem.engine.contract import UMPIRE, Offer, View
 from pbem.engine.play import settling
 from pbem.engine.play.clock import ClockView, SeatTimes, clock_view
 from pbem.engine.play.entries import Ended
-from pbem.engine.play.forks import ForkOffer
 from pbem.engine.play.match import Match, Status
+from pbem.engine.play.meta import ForkOffer
 from pbem.engine.play.origin import ForkPoint, Imported, NotaryInfo, Restored
 from pbem.engine.play.report import ReportLine
 from pbem.engine.play.side_choice import SideChoice

@@ -1,16 +1,19 @@
-"""What a match asks and reports while its sides are being settled, and how its players then change seats."""
+"""Settles a match's sides by lot or by bid: what its players are asked and told, and how they change seats."""
 
 from typing import Any
 
 from msgspec.structs import replace
 
 from pbem.engine.blanks import Blank
-from pbem.engine.contract import BY_BID, NOBODY, Offer, Prompt, Rules, Table
+from pbem.engine.contract import BY_BID, NOBODY, Offer, Prompt, Rules
 from pbem.engine.errors import Illegal
 from pbem.engine.forms import write
-from pbem.engine.play.meta import MatchMeta
+from pbem.engine.play.entries import DiceSource, Entry
+from pbem.engine.play.faults import DiceNotReady
+from pbem.engine.play.meta import MatchMeta, PlayedOrder
+from pbem.engine.play.recording_table import RecordingTable
 from pbem.engine.play.report import ReportItem
-from pbem.engine.play.side_choice import PURPOSE, Bid, SideChoice, check_bid, provisional_name, teams_of
+from pbem.engine.play.side_choice import PURPOSE, Bid, SideChoice, check_bid, decide, provisional_name, teams_of
 
 NOT_SETTLED = 'The sides are not settled yet. Until both players have sent a "bid", there is no position to play.'
 
@@ -51,12 +54,27 @@ def take_bid(meta: MatchMeta, rules: Rules[Any], seat: str, bid: Bid) -> None:
         meta.opened += sorted((meta.forks, at) for at, _ in meta.bids.values())
 
 
-def roll(table: Table, faces: int) -> int:
-    return table.roll(PURPOSE, 1, faces, owner=NOBODY)[0]
+def settle(meta: MatchMeta, rules: Rules[Any], played: PlayedOrder, dice: DiceSource) -> list[Entry]:
+    """Decides the sides once every bid is in, and moves the players. Returns the lot's rolls that are not logged yet.
+
+    If the lot must wait for a die, `played` is left waiting and the sides are not settled.
+    """
+    logged, bids = len(meta.waiting_rolls), {side: bid for side, (_, bid) in meta.bids.items()}
+    table = RecordingTable((meta.forks, played.seq), dice, meta.rolls, meta.phrases, meta.waiting_rolls)
+    try:
+        choice = decide(rules.sides_by, rules.seats, bids, lambda faces: table.roll(PURPOSE, 1, faces, owner=NOBODY)[0])
+    except DiceNotReady:
+        meta.waiting, meta.waiting_rolls = played, table.rolls
+    else:
+        meta.waiting_rolls, meta.rolls = [], table.counts
+        choice = replace(choice, settled_at=max(meta.seq, played.seq) + len(table.rolls) - logged)
+        meta.announce(_outcome_text(meta, rules, choice), played.seq)
+        _change_seats(meta, rules, choice)
+    return [*table.rolls[logged:]]
 
 
-def outcome_text(meta: MatchMeta, rules: Rules[Any], choice: SideChoice) -> str:
-    """Call it before `change_seats`."""
+def _outcome_text(meta: MatchMeta, rules: Rules[Any], choice: SideChoice) -> str:
+    """`meta` must still have the provisional seats."""
     teams = teams_of(rules.seats)
     who = {side: " and ".join(_player(meta, rules, seat) for seat in team) for side, team in teams.items()}
     told = [f"{who[side]} bid {_bid_text(rules, bid)}." for side, bid in choice.bids.items()]
@@ -72,7 +90,7 @@ def outcome_text(meta: MatchMeta, rules: Rules[Any], choice: SideChoice) -> str:
     return " ".join(told)
 
 
-def change_seats(meta: MatchMeta, rules: Rules[Any], choice: SideChoice) -> None:
+def _change_seats(meta: MatchMeta, rules: Rules[Any], choice: SideChoice) -> None:
     """Each player takes their name and their clock along. Every stamp is new, so no earlier message fits a decision."""
     moved = {seat: choice.moves.get(seat, seat) for seat in rules.seats}
     stamp = max(record.stamp for record in meta.seats.values()) + 1

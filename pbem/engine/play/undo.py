@@ -1,15 +1,18 @@
 """Undo and roll-back: decodes the state at the last stop, and applies the orders that remain again."""
 
+from bisect import bisect_left
+from operator import attrgetter
 from typing import Any, NoReturn
 
 import msgspec
 
 from pbem.engine.contract import Rules
-from pbem.engine.errors import Illegal
+from pbem.engine.errors import Illegal, Refusal
 from pbem.engine.grammar import Grammar
 from pbem.engine.play.entries import DiceRequest
 from pbem.engine.play.meta import MatchMeta, PlayedOrder
 from pbem.engine.play.recording_table import RecordingTable
+from pbem.engine.play.report import ReportItem
 
 UNDO_DEPTH = 100
 """Undo also stops after this many orders in turn without another stop, which bounds the cost of replaying a log."""
@@ -25,6 +28,20 @@ def target(meta: MatchMeta, seat: str) -> PlayedOrder | None:
     An order given out of turn is never undone: whether it could be would give away the other side's secrets.
     """
     return next((played for played in reversed(meta.since_stop) if played.seat == seat and played.in_turn), None)
+
+
+def take_back(rules: Rules[Any], grammar: Grammar, meta: MatchMeta, order: PlayedOrder) -> Any:
+    """Takes the order and its report lines out of `meta`, and returns the state without it."""
+    kept = [played for played in meta.since_stop if played is not order]
+    try:
+        state = rebuilt(rules, grammar, meta, kept)
+    except Refusal:
+        raise Illegal(f'"{order.text}" cannot be undone: a later order depends on it.') from None
+    meta.since_stop = kept
+    since = bisect_left(meta.report, order.seq, key=attrgetter("seq"))  # so that no undo reads the whole report
+    meta.report[since:] = [line for line in meta.report[since:] if line.seq != order.seq]
+    meta.report.append(ReportItem(meta.seq + 1, order.audience, f"Taken back: {order.text}"))
+    return state
 
 
 def too_deep(meta: MatchMeta, played: PlayedOrder) -> bool:
