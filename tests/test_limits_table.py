@@ -21,7 +21,7 @@ CONSTANTS = {
     "A request's address and headers": "cli.http_server._LARGEST_HEADERS",
     "Connections": "cli.http_server._CONNECTIONS cli.http_server.THREADS",
     "Requests that wait for a log to be checked": "host.queries.audits.MOST_WAITING",
-    "Tournaments' downloads that are packed at once": "host.club.tournaments.showing.MOST_DOWNLOADS",
+    "Tournaments' downloads that are packed at once": "host.club.tournaments.catalogue.MOST_DOWNLOADS",
     "A repeat of a form is recognised": "host.accounts.sent_forms.KEPT",
     "The same form on a newly loaded page, after a lost answer, is recognised": (
         "host.accounts.sent_forms.KEPT_UNANSWERED"
@@ -51,7 +51,7 @@ CONSTANTS = {
         "host.club.statistics.MOST_BOXES_LISTED host.club.statistics.MOST_VARIANTS"
     ),
     "A [tournament](tournaments.md)'s players": (
-        "audit.tournaments.record.MOST_ENTRANTS host.club.tournaments.organising.MOST_INVITED"
+        "audit.tournaments.record.MOST_ENTRANTS host.club.tournaments.commands.MOST_INVITED"
     ),
     "Its title, and the reason for a ruling": (
         "host.club.tournaments.regulations.LONGEST_TITLE host.club.tournaments.regulations.LONGEST_REASON"
@@ -61,11 +61,11 @@ CONSTANTS = {
         "host.club.tournaments.regulations.FEWEST_JOIN_DAYS "
         "host.club.tournaments.regulations.MOST_JOIN_DAYS"
     ),
-    "A member's new tournaments": ("host.club.tournaments.organising.TOURNAMENTS"),
+    "A member's new tournaments": ("host.club.tournaments.commands.TOURNAMENTS"),
     "An organiser's decisions": (
-        "host.club.tournaments.organising.RULINGS "
-        "host.club.tournaments.organising.MOST_RULINGS "
-        "host.club.tournaments.organising.RULINGS_AFTER_THE_END"
+        "host.club.tournaments.commands.RULINGS "
+        "host.club.tournaments.commands.MOST_RULINGS "
+        "host.club.tournaments.commands.RULINGS_AFTER_THE_END"
     ),
     "A download, for `pbem tournament verify`": (
         "audit.tournaments.download.MAX_DOWNLOAD "

@@ -8,14 +8,13 @@ from pbem.host.accounts.accounts import Account
 from pbem.host.accounts.sent_forms import NoOutcome, SentForm
 from pbem.host.club.challenge_list import CHALLENGES_ON_A_PAGE, Challenge
 from pbem.host.club.challenges import LONGEST_CHALLENGE_NOTE
-from pbem.host.club.tournaments.reading import Tournament
+from pbem.host.club.tournaments.catalogue import ListedTournament
 from pbem.host.club.tournaments.regulations import SEEDINGS, TOURNAMENT_CLOCK, describe_regulations
-from pbem.host.club.tournaments.showing import ListedTournament
+from pbem.host.club.tournaments.tournament import Tournament
 from pbem.host.commands.rematches import can_swap, rematch_holders, rematch_obstacle
 from pbem.host.commands.seating import LONGEST_NOTES
 from pbem.host.creation.clock_choice import CLOCK_FIELDS, clock_from, read_clock
-from pbem.host.creation.setup import box_options
-from pbem.host.creation.starters import expect_fair_seating
+from pbem.host.creation.setup import box_options, expect_fair_seating
 from pbem.host.creation.terms import RATED, TERMS_FIELDS, Terms, describe_terms, is_public
 from pbem.host.files import write_private
 from pbem.host.keyring import new_token
@@ -103,8 +102,8 @@ from pbem.host.uploads.attachments import (
 from pbem.host.uploads.box_imports import LARGEST_UPLOAD, TOO_LARGE_TO_IMPORT, ImportProgress, Upload
 from pbem.host.uploads.boxes import SAMPLE, SAMPLE_TITLE, BoxChoice, piece_count
 from pbem.host.uploads.drafts import LARGEST_DRAFT_UPLOAD, DraftChanges
-from pbem.host.uploads.file_store import MB, box_holder, game_holder
-from pbem.host.wording.clocks import TIMEOUTS, clock_lines, moment_text, terms_text
+from pbem.host.uploads.file_store import MB
+from pbem.host.wording.clocks import TIMEOUTS, clock_lines, terms_text
 from pbem.host.wording.origins import (
     notary_lines,
     origin_lines,

@@ -31,11 +31,11 @@ from pbem.host.club.profiles import Profiles
 from pbem.host.club.ratings import Ratings
 from pbem.host.club.record_lines import RecordLines
 from pbem.host.club.statistics import Statistics
-from pbem.host.club.tournaments.by_mail import TournamentsByMail
+from pbem.host.club.tournaments.catalogue import TournamentCatalogue
+from pbem.host.club.tournaments.commands import TournamentCommands
+from pbem.host.club.tournaments.lines import TournamentLines
 from pbem.host.club.tournaments.notices import TournamentNotices
-from pbem.host.club.tournaments.organising import TournamentCommands
-from pbem.host.club.tournaments.running import TournamentUpkeep
-from pbem.host.club.tournaments.showing import TournamentCatalogue
+from pbem.host.club.tournaments.upkeep import TournamentUpkeep
 from pbem.host.commands import outages
 from pbem.host.commands.account_inbox import AccountInbox
 from pbem.host.commands.account_lines import AccountCommands
@@ -120,7 +120,7 @@ class Host(Access):
         self.clock = clock = clock or SteadyClock(lambda: outages.last_run(self.storage))
         self.on_work: Callable[[], None] = lambda: None
         """Called after a commit that left mail to send or a bot to play."""
-        storage, keys = self.storage, self._keys
+        storage, keys, reads_mailbox = self.storage, self._keys, settings.imap is not None
         storage.on_work = lambda: self.on_work()
 
         self._loader = loader = GameLoader(keys, modules, fingerprint(modules.values()))
@@ -140,10 +140,10 @@ class Host(Access):
         self.files = FileStore(storage, settings.quota_mb * MB, clock)
         self.attachments = Attachments(storage, repository, self.files, clock)
         self.box_imports = BoxImports(storage, self.files, settings.home, clock)
-        self.boxes = Boxes(storage, self.box_imports.sample)
-        self.pictures = Pictures(self.boxes, self.files)
-        self.drafts = Drafts(storage, self.files, self.boxes, self.box_imports)
-        self.saved_setups = SavedSetups(self.boxes, self.box_imports)
+        self.boxes = boxes = Boxes(storage, self.box_imports.sample)
+        self.pictures = Pictures(boxes, self.files)
+        self.drafts = Drafts(storage, self.files, boxes, self.box_imports)
+        self.saved_setups = SavedSetups(boxes, self.box_imports)
 
         notaries = Notaries(storage, keys, loader, Relay(storage, loader, clock), settings.notary_url)
         fork_identities = ForkIdentities(repository, notaries, clock)
@@ -160,44 +160,44 @@ class Host(Access):
         new_games = NewGames(
             storage, repository, self.history, modules, notaries, factory, recorder, rolls, lambda: self.public_url
         )
-        self.rematches = Rematches(storage, repository, catalogue, new_games, self.boxes)
+        self.rematches = Rematches(storage, repository, catalogue, new_games, boxes)
         self.plans = Plans(storage, repository, plan_store, handler, self._submit_service, outbox)
-        self.members = Members(storage, clock)
+        self.members = members = Members(storage, clock)
         self.old_results = OldResults(storage, repository, loader, clock)
         self.ratings, self.statistics = Ratings(storage), Statistics(storage)
         self.profiles = Profiles(storage, modules, self.ratings)
-        record_lines = RecordLines(modules, self.members, self.ratings, self.statistics, self.profiles)
-        challenge_list = ChallengeList(storage, modules, self.ratings, clock)
-        challenge_mail = ChallengeMail(
+        record_lines = RecordLines(modules, members, self.ratings, self.statistics, self.profiles)
+        self.challenge_list = challenge_list = ChallengeList(storage, modules, self.ratings, clock)
+        self.challenge_mail = challenge_mail = ChallengeMail(
             storage,
             challenge_list,
-            self.members,
+            members,
             SendingQuota.of(settings),
             lambda tx, address, news: self.account_inbox.send_news(tx, address, news),
             lambda: self.public_url,
             clock,
         )
         self.challenges = Challenges(
-            storage, keys, challenge_list, challenge_mail, self.members, self.accounts, self.boxes, new_games, clock
+            storage, keys, modules, challenge_list, challenge_mail, members, self.accounts, boxes, new_games, clock
         )
         self.challenge_upkeep = ChallengeUpkeep(
-            storage, repository, recorder, self.challenges, settings.imap is not None, clock
+            storage, repository, recorder, self.challenges, challenge_mail, reads_mailbox, clock
         )
         notices = TournamentNotices(lambda *news: self.account_inbox.send_news(*news), lambda: self.public_url)
         self.tournaments = TournamentCatalogue(storage, keys, catalogue)
         self.organising = TournamentCommands(storage, modules, catalogue, self.ratings, notices, clock)
         self.running_tournaments = TournamentUpkeep(
-            storage, repository, catalogue, new_games, self.seating, outbox, notices, clock
+            storage, repository, catalogue, new_games, self.seating, outbox, notices, reads_mailbox, clock
         )
         games_by_mail = GamesByMail(
-            modules, self.accounts, self.seating, catalogue, self.boxes, self.saved_setups, new_games, self.rematches
+            modules, self.accounts, self.seating, catalogue, boxes, self.saved_setups, new_games, self.rematches
         )
         account_commands = AccountCommands(storage, outbox, self.accounts, self.seating, catalogue)
         self.webhooks = Webhooks(storage, keys, settings.webhook_hosts, clock)
         account_lines = {
             **games_by_mail.lines(),
-            **ChallengeLines(self.challenges).lines(),
-            **TournamentsByMail(modules, self.organising, self.tournaments).lines(),
+            **ChallengeLines(modules, members, boxes, self.challenges, challenge_list, challenge_mail).lines(),
+            **TournamentLines(storage, modules, self.organising, self.tournaments, notices, clock).lines(),
             **record_lines.lines(),
             **account_commands.lines(),
             **WebhookCommands(self.webhooks).lines(),
@@ -231,7 +231,7 @@ class Host(Access):
         self.setup_reports = SetupReports(storage)
 
         # The commands and queries that one part answers by itself.
-        self.read_terms = partial(read_terms, self.boxes)
+        self.read_terms = partial(read_terms, boxes)
         self.start = new_games.start
         self.create = new_games.create
         self.fork = new_games.fork

@@ -51,7 +51,7 @@ def test_from_an_invitation_to_the_first_move(host, post, clock):
     reply = post.reply(news, f"Accept challenge {id}\n\nTake care,\nBob\n\n{quoted}")
     assert [receive(host, reply), receive(host, reply)] == ["answered", "duplicate"]
     invitations = {mail["To"]: mail for mail in post.collect() if "Your account" not in mail["Subject"]}
-    game = host.challenges.listed.one(id).game
+    game = host.challenge_list.one(id).game
     assert game in text(post.send(news, f"accept challenge {id}")) and len(host.games()) == 2
     late = post.send(joined(host, post, CAT), f"accept challenge {id}")
     assert "It has been taken" in text(late) and game not in text(late)

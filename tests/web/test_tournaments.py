@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from pbem.audit.tournaments import download
 from pbem.audit.tournaments.checking import verify_tournament
 from pbem.host import Terms
-from pbem.host.club.tournaments.showing import MOST_DOWNLOADS
+from pbem.host.club.tournaments.catalogue import MOST_DOWNLOADS
 from tests.support.club import account_of, join_club
 from tests.support.hosting import play
 from tests.support.tournaments import PEOPLE, THE_HOST, begun, finish, game_of, state

@@ -1,22 +1,25 @@
 """The lines about challenges in a mail about an account. Each docstring is the line's help."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pbem.engine import registry
 from pbem.engine.blocks import Block, Notes
+from pbem.engine.contract import Module
 from pbem.engine.orders import Order, Term, Text
 from pbem.errors import BadRequest
 from pbem.host.accounts.accounts import Account
-from pbem.host.club.challenge_list import CHALLENGES_ON_A_PAGE, Challenge
-from pbem.host.club.challenge_mail import in_mail
+from pbem.host.club.challenge_list import CHALLENGES_ON_A_PAGE, Challenge, ChallengeList
+from pbem.host.club.challenge_mail import ChallengeMail, in_mail
 from pbem.host.club.challenges import Challenges
-from pbem.host.club.members import NEEDS_A_NAME
+from pbem.host.club.members import NEEDS_A_NAME, Members
 from pbem.host.commands.account_inbox import AccountLines
 from pbem.host.commands.games_by_mail import read_settings
 from pbem.host.creation.terms import TERMS_FIELDS, read_terms
 from pbem.host.model.members import Member
+from pbem.host.uploads.boxes import Boxes
+from pbem.words import counted
 
 _ID = Term("ID", 'a challenge\'s id, from the list that "challenges" brings')
 
@@ -67,7 +70,12 @@ class AnnounceChallenges(Order, frozen=True):
 
 @dataclass(frozen=True)
 class ChallengeLines:
+    modules: Mapping[str, Module]
+    members: Members
+    boxes: Boxes
     challenges: Challenges
+    listed: ChallengeList
+    mail: ChallengeMail
 
     def lines(self) -> AccountLines:
         return {
@@ -80,15 +88,15 @@ class ChallengeLines:
         }
 
     def _member(self, account: Account) -> Member:
-        if member := self.challenges.members.of(account):
+        if member := self.members.of(account):
             return member
         raise BadRequest(f'{NEEDS_A_NAME} Send "set name" and your name, and this line below it.')
 
     def _list(self, account: Account, line: ListChallenges) -> Sequence[Block]:
-        member, listed = self._member(account), self.challenges.listed
+        member, listed = self._member(account), self.listed
         pages = max(1, -(-listed.count() // CHALLENGES_ON_A_PAGE))
         if not 1 <= line.page <= pages:
-            raise BadRequest(f"The list of challenges has {pages} page{'s' * (pages > 1)}.")
+            raise BadRequest(f"The list of challenges has {counted(pages, 'page')}.")
         blocks = [in_mail(each, member.id) for each in listed.newest((line.page - 1) * CHALLENGES_ON_A_PAGE)]
         blocks = blocks or [Notes("Open challenges", ('There are none. To seek players, use "post challenge".',))]
         if line.page < pages:
@@ -98,7 +106,7 @@ class ChallengeLines:
 
     def _post(self, account: Account, line: PostChallenge) -> Sequence[Block]:
         self._member(account)
-        module, given = registry.find(line.module, self.challenges.listed.modules), read_settings(line.settings)
+        module, given = registry.find(line.module, self.modules), read_settings(line.settings)
         options = {each.key: given.pop(each.key) for each in module.options if each.key in given}
         fields = {name: given.pop(name) for name in TERMS_FIELDS if name in given}
         seat, fill, note = (given.pop(name, "") for name in ("seat", "fill", "note"))
@@ -107,7 +115,7 @@ class ChallengeLines:
                 f'"{next(iter(given))[:40]}" is no setting of a challenge to {module.title}. '
                 f'Choose your own seat with seat=NAME. For the other settings, send "modules {module.id}".'
             )
-        terms = read_terms(self.challenges.boxes, module, account.id, options, fields)
+        terms = read_terms(self.boxes, module, account.id, options, fields)
         return _posted(self.challenges.post(account, terms, seat, fill.replace(",", " ").split(), note))
 
     def _accept(self, account: Account, line: AcceptChallenge) -> Sequence[Block]:
@@ -128,7 +136,7 @@ class ChallengeLines:
 
     def _announce(self, account: Account, line: AnnounceChallenges) -> str:
         self._member(account)
-        return self.challenges.mail.subscribe(account, wanted=line.wanted == "on")
+        return self.mail.subscribe(account, wanted=line.wanted == "on")
 
 
 def _posted(challenge: Challenge) -> Sequence[Block]:

@@ -8,14 +8,12 @@ from pbem.engine.blocks import Notes
 from pbem.engine.play.message import Answer
 from pbem.errors import BadRequest
 from pbem.host.accounts.accounts import NEEDS_AN_ADDRESS, Account
-from pbem.host.accounts.members import holder_of
 from pbem.host.club.challenge_list import CHALLENGES_ON_A_PAGE, LIFETIME, Challenge, ChallengeList
-from pbem.host.club.members import Members
+from pbem.host.club.members import Members, mail_address_of
 from pbem.host.messaging.cadence import cadence_of
 from pbem.host.messaging.notices import MailAnswer
 from pbem.host.messaging.sending_quota import SendingQuota
 from pbem.host.model.members import Member
-from pbem.host.model.records import HOST
 from pbem.host.storage import Storage
 from pbem.host.timekeeping.hours import hours_of
 from pbem.store import challenges, outbox
@@ -79,7 +77,7 @@ class ChallengeMail:
 
     def tell_closed(self, tx: Transaction, challenge: Challenge, why: str, *, but: str) -> None:
         for who in challenge.players:
-            if who.id != but and (address := _address_of(tx, who.id)):
+            if who.id != but and (address := mail_address_of(tx, who.id)):
                 own = who.id == challenge.poster.id
                 whose = "Your challenge" if own else f"The challenge from {challenge.poster.label}"
                 again = f' To post it again, send "repost challenge {challenge.id}".' * (own and not but)
@@ -104,7 +102,7 @@ class ChallengeMail:
         return room
 
     def _announce_to(self, tx: Transaction, member: str, now: datetime) -> bool:
-        row, address = challenges.subscriber(tx, member), _address_of(tx, member)
+        row, address = challenges.subscriber(tx, member), mail_address_of(tx, member)
         if not row or row.next_mail_at > now:  # another worker was quicker
             return False
         if not address:
@@ -126,9 +124,3 @@ class ChallengeMail:
 
     def _link(self) -> Sequence[str]:
         return [f"The challenges are also at {url}/club/challenges"] if (url := self.public_url()) else []
-
-
-def _address_of(tx: Transaction, member: str) -> str | None:
-    """None if they are to get no mail."""
-    address = holder_of(tx, member)
-    return None if address in (None, HOST) or cadence_of(tx, address) == "none" else address

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pbem.errors import DamagedGame, NoSuchChallenge
+from pbem.host.club.challenge_mail import ChallengeMail
 from pbem.host.club.challenges import TIME_TO_JOIN, Challenges
 from pbem.host.reactions.append import TurnStatus
 from pbem.host.reactions.recorder import Recorder
@@ -31,6 +32,7 @@ class ChallengeUpkeep:
     repository: GameRepository
     recorder: Recorder
     challenges: Challenges
+    mail: ChallengeMail
     reads_mailbox: bool
     clock: Callable[[], datetime]
 
@@ -48,7 +50,7 @@ class ChallengeUpkeep:
                     self._end_joining(row.id, row.first_game)
                 except DamagedGame as damage:
                     _log.warning("Challenge %s waits for its game to be mended. %s", row.id, damage)
-        self.challenges.mail.announce()
+        self.mail.announce()
         with self.storage.write(COMMON) as tx:
             challenges.drop_closed(tx, now - CLOSED_KEPT)
 

@@ -12,6 +12,7 @@ from functools import partial
 import msgspec
 
 from pbem.engine import registry
+from pbem.engine.contract import Module
 from pbem.engine.errors import SetupError
 from pbem.errors import BadRequest, HostError
 from pbem.host.accounts.accounts import Account, Accounts
@@ -55,6 +56,7 @@ class Challenges:
 
     storage: Storage
     keys: Keyring
+    modules: Mapping[str, Module]
     listed: ChallengeList
     mail: ChallengeMail
     members: Members
@@ -162,7 +164,7 @@ class Challenges:
                 raise BadRequest(f"You no longer have the box {terms.box.title}.")
             box = BoxChoice(terms.box.hash, terms.box.setup, self.boxes.contents(terms.box.hash))
         try:
-            module = registry.find(terms.module, self.listed.modules)
+            module = registry.find(terms.module, self.modules)
             seating = module.seats_for(terms.all_options)
             read = partial(seat_in, module.title, (*seating.required, *seating.optional))
             seat = "" if seat.strip().lower() in ("", ANY_SEAT) else read(seat)

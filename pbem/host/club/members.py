@@ -6,14 +6,21 @@ from datetime import datetime
 
 from pbem.errors import BadRequest
 from pbem.host.accounts.accounts import Account
-from pbem.host.accounts.members import member_at, members_among
+from pbem.host.accounts.members import holder_of, member_at, members_among
+from pbem.host.messaging.cadence import cadence_of
 from pbem.host.model.members import Member
 from pbem.host.model.records import HOST
 from pbem.host.storage import Storage
 from pbem.store import members
-from pbem.store.database import COMMON
+from pbem.store.database import COMMON, Transaction
 
 NEEDS_A_NAME = "Give yourself a name in the club first. The other members know you by it, and never see your address."
+
+
+def mail_address_of(tx: Transaction, member: str) -> str | None:
+    """Where the club's news goes. None if the member has no address, has left, or wants no mail."""
+    address = holder_of(tx, member)
+    return None if address in (None, HOST) or cadence_of(tx, address) == "none" else address
 
 
 @dataclass(frozen=True)

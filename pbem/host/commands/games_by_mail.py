@@ -18,7 +18,7 @@ from pbem.host.commands.new_games import NewGames
 from pbem.host.commands.rematches import Rematches, rematch_holders
 from pbem.host.commands.seating import SeatService
 from pbem.host.creation.clock_choice import CLOCK_FIELDS, clock_from
-from pbem.host.creation.starters import expect_fair_seating
+from pbem.host.creation.setup import expect_fair_seating
 from pbem.host.creation.terms import TERMS_FIELDS, is_public, read_terms
 from pbem.host.messaging.mail_lines import GAME
 from pbem.host.model.addresses import read_address

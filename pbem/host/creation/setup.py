@@ -56,6 +56,18 @@ def set_up_game(
     return GameSetup(module, module.revision, settled, loaded, sides, clock), holders
 
 
+def expect_fair_seating(module: Module, holders: Mapping[str, str], starter: str, *, is_host: bool) -> None:
+    """For a game that an account starts. `starter` is what its own seats are given to. Raises `BadRequest`."""
+    if not is_host and starter not in holders.values():
+        raise BadRequest(f"Take a seat yourself. Only the host can start a game of {module.title} for others.")
+    people = [holder for holder in holders.values() if holder != BOT]
+    if 1 < len(set(people)) < len(people):
+        # A second seat, as the umpire or as the other side's partner, would show them another player's secrets.
+        raise BadRequest(
+            "Nobody can take two seats in a game with other people. Leave a seat that is not needed empty."
+        )
+
+
 def why_not_rated(sides: Mapping[str, str], holders: Mapping[str, str], same: Callable[[str], str]) -> str:
     """Why a game of these players cannot be rated, if it cannot. `same` gives one text for all of a person's names."""
     if BOT in holders.values():

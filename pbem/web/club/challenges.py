@@ -19,7 +19,7 @@ routes = Blueprint("challenges", __name__, url_prefix="/challenges")
 
 @routes.app_template_global()
 def newest_challenges() -> list[Challenge]:
-    return current_host().challenges.listed.newest(0, _ON_THE_CLUBS_PAGE)
+    return current_host().challenge_list.newest(0, _ON_THE_CLUBS_PAGE)
 
 
 @routes.route("", methods=["GET", "POST"])
@@ -29,7 +29,7 @@ def page() -> Response | str:
         return _list()
     try:
         wanted = request.form.get("announce") == "on"
-        flash(current_host().challenges.mail.subscribe(visitor.expect_account(), wanted=wanted))
+        flash(current_host().challenge_mail.subscribe(visitor.expect_account(), wanted=wanted))
     except BadRequest as error:
         return form_refused(error, _list(str(error)))
     return redirect(url_for(".page"), 303)
@@ -80,14 +80,14 @@ def show(id: str) -> Response | str:
 
 def _list(complaint: str = "") -> str:
     host, member = current_host(), expect_member()
-    listed = host.challenges.listed
+    listed = host.challenge_list
     numbered = page_of(range(listed.count()), CHALLENGES_ON_A_PAGE)
     return render_template(
         "pages/club/challenges.html",
         page=numbered,
         challenges=listed.newest((numbered.number - 1) * CHALLENGES_ON_A_PAGE),
         own=listed.of(member) if numbered.number == 1 else [],
-        subscribed=host.challenges.mail.is_subscribed(member),
+        subscribed=host.challenge_mail.is_subscribed(member),
         modules=host.modules.values(),
         complaint=complaint,
     )
@@ -96,7 +96,7 @@ def _list(complaint: str = "") -> str:
 def _challenge(id: str, complaint: str = "") -> str:
     host = current_host()
     zone = host.accounts.preferences(visitor.expect_account()).hours.zone
-    shown = {"challenge": host.challenges.listed.one(id), "zone": zone, "agreement": RATED, "complaint": complaint}
+    shown = {"challenge": host.challenge_list.one(id), "zone": zone, "agreement": RATED, "complaint": complaint}
     return render_template("pages/club/challenge.html", **shown)
 
 

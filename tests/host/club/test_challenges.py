@@ -62,13 +62,13 @@ def test_the_game_has_the_terms_and_the_seats_that_were_shown(host, ann, bob):
     beat(host, BOB, ANN, rated=False, public=False)
     terms = Terms("race", clock=read_clock("3d"), rated=True)
     posted = host.challenges.post(ann, terms, "Blue", note="  Evenings\nonly ")
-    (seen,) = host.challenges.listed.newest()
+    (seen,) = host.challenge_list.newest()
     assert (seen.note, seen.seating) == ("Evenings only", "Ann has the Blue seat. Wanted: 1 player, as Red.")
     assert "Rated 1" in seen.record and "won 1, drew 0, lost 0." in seen.record
     info = host.game(game := host.challenges.take(bob, posted.id.upper()).game)
     assert seats(host, game) == {"red": BOB, "blue": ANN}
     assert (info.rated, info.public, info.clock) == (True, False, terms.clock)
-    assert host.challenges.listed.newest() == []
+    assert host.challenge_list.newest() == []
 
 
 def test_the_taker_chooses_unless_the_lot_does(host, ann, bob):
@@ -106,7 +106,7 @@ def test_whatever_the_order_everybody_gets_the_seat_that_they_chose(host, ann, b
             host.challenges.withdraw(who, seen.id)
             del chosen[who.address]
         else:
-            chosen[who.address] = seat = chance.choice([*host.challenges.listed.one(seen.id).choices, "any"])
+            chosen[who.address] = seat = chance.choice([*host.challenge_list.one(seen.id).choices, "any"])
             seen = host.challenges.take(who, seen.id, seat)
     held = {address: seat for seat, address in seats(host, seen.game).items()}
     assert len(held) == 3 and all(seat in ("", "any", held[who]) for who, seat in (chosen | {ANN: own}).items())
@@ -195,9 +195,9 @@ def test_it_lapses_after_ten_days_is_told_once_and_can_be_posted_again(host, clo
     host.accounts.choose(cat, "none", host.accounts.preferences(cat).hours)
     clock.advance(days=10, seconds=-1)
     host.challenge_upkeep.run()
-    assert host.challenges.listed.count() == 2 and mails(host) == {}
+    assert host.challenge_list.count() == 2 and mails(host) == {}
     clock.advance(seconds=1)
-    assert host.challenges.listed.newest() == []
+    assert host.challenge_list.newest() == []
     with pytest.raises(BadRequest, match="It lapsed"):
         host.challenges.take(bob, silent, "any")
     host.challenge_upkeep.run()
@@ -211,7 +211,7 @@ def test_it_lapses_after_ten_days_is_told_once_and_can_be_posted_again(host, clo
     clock.advance(days=31)
     host.challenge_upkeep.run()
     with pytest.raises(NoSuchChallenge):
-        host.challenges.listed.one(id)
+        host.challenge_list.one(id)
 
 
 @pytest.mark.parametrize("how", ["removed", "deleted"])
@@ -220,8 +220,8 @@ def test_one_who_leaves_takes_their_challenges_and_seats_along(host, home, ann, 
     host.challenges.take(cat, own, "any")
     host.challenges.take(ann, other, "north")
     host.seating.remove(ANN) if how == "removed" else host.seating.delete(ann)
-    assert [(each.id, each.wanted) for each in host.challenges.listed.newest()] == [(other, 2)]
-    assert host.challenges.listed.one(own).note == ""
+    assert [(each.id, each.wanted) for each in host.challenge_list.newest()] == [(other, 2)]
+    assert host.challenge_list.one(own).note == ""
     assert ("my-own-words" in str(sql(home, "SELECT * FROM challenges"))) == (how == "removed")
     host.challenge_upkeep.run()
     told = mails(host)
@@ -229,7 +229,7 @@ def test_one_who_leaves_takes_their_challenges_and_seats_along(host, home, ann, 
     host.challenges.take(cat, other, "north")
     if how == "removed":
         host.accounts.invite(ANN), host.accounts.rename(ann, "Ann")
-        assert [who.name for who in host.challenges.listed.one(other).players if who.name == "Ann"] == []
+        assert [who.name for who in host.challenge_list.one(other).players if who.name == "Ann"] == []
 
 
 def test_a_box_must_be_the_posters_until_the_game_is_made(host, ann, bob, cat):
@@ -244,7 +244,7 @@ def test_a_box_must_be_the_posters_until_the_game_is_made(host, ann, bob, cat):
     host.boxes.remove(ann.id, box)
     with pytest.raises(BadRequest, match="no longer has its box"):
         host.challenges.take(cat, second.id, "any")
-    assert len(host.games()) == 1 and host.challenges.listed.count() == 0
+    assert len(host.games()) == 1 and host.challenge_list.count() == 0
 
 
 def test_a_game_that_somebody_never_joins_is_called_off_with_no_loser(host, clock, ann, bob, cat):
@@ -273,7 +273,7 @@ def test_a_take_back_that_waits_to_be_joined_is_not_called_off(host, clock, ann,
     play(host, game, "blue", f"accept fork {at}")
     clock.advance(days=7)
     host.challenge_upkeep.run()
-    assert game != host.challenges.listed.one(id).game == host.latest(game)
+    assert game != host.challenge_list.one(id).game == host.latest(game)
     assert host.game(host.latest(game)).status == "joining"
 
 
@@ -313,7 +313,7 @@ def test_new_ones_are_announced_to_those_who_asked_a_few_times_a_day(host, clock
         return mails(host), posted
 
     for who in (ann, bob):
-        host.challenges.mail.subscribe(who, wanted=True)
+        host.challenge_mail.subscribe(who, wanted=True)
     told, first = announced("first", minutes=1)
     assert told.keys() == {BOB} and f"accept challenge {first.id}" in told[BOB]
     assert announced("second", hours=1)[0] == {}
@@ -325,15 +325,15 @@ def test_new_ones_are_announced_to_those_who_asked_a_few_times_a_day(host, clock
     host.accounts.choose(bob, "none", host.accounts.preferences(bob).hours)
     assert announced("fourth", hours=1)[0] == {}
     with pytest.raises(BadRequest, match="turned your mail off"):
-        host.challenges.mail.subscribe(bob, wanted=True)
+        host.challenge_mail.subscribe(bob, wanted=True)
 
 
 def test_announcements_take_at_most_half_of_the_quota(host, clock, ann, bob, cat):
     for who in (bob, cat, member(host, DAN)):
-        host.challenges.mail.subscribe(who, wanted=True)
+        host.challenge_mail.subscribe(who, wanted=True)
     clock.advance(minutes=1)
     host.challenges.post(ann, RACE)
-    limited = replace(host.challenges.mail, quota=SendingQuota(per_day=4, per_minute=10))
+    limited = replace(host.challenge_mail, quota=SendingQuota(per_day=4, per_minute=10))
     limited.announce()
     limited.announce()
     first = mails(host)

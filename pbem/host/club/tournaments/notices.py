@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from pbem.host.accounts.members import holder_of
-from pbem.host.club.tournaments.reading import Tournament
-from pbem.host.messaging.cadence import cadence_of
+from pbem.host.club.members import mail_address_of
+from pbem.host.club.tournaments.tournament import Tournament
 from pbem.host.messaging.notices import MailAnswer
-from pbem.host.model.records import HOST
 from pbem.store.database import Transaction
 
 
@@ -23,5 +21,8 @@ class TournamentNotices:
         more = f'{where} with "tournament show {tournament.id}".'
         news = MailAnswer(subject=f"Tournament: {tournament.title}", remarks=(text, more))
         for member in dict.fromkeys(members):
-            if (address := holder_of(tx, member)) and address != HOST and cadence_of(tx, address) != "none":
+            if address := mail_address_of(tx, member):
                 self.send_news(tx, address, news)
+
+    def send_logs(self, tx: Transaction, tournament: Tournament, address: str) -> None:
+        self.send_news(tx, address, MailAnswer(subject=f"The logs of {tournament.title}", download=tournament.id))

@@ -1,7 +1,8 @@
 """The lines of account mail for tournaments. Each docstring is the line's help."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated
 
 from pbem.audit.tournaments import wording
@@ -11,11 +12,12 @@ from pbem.engine.orders import Order, Term
 from pbem.errors import BadRequest
 from pbem.host.accounts import limits
 from pbem.host.accounts.accounts import Account
-from pbem.host.club.tournaments.organising import TournamentCommands
+from pbem.host.club.tournaments.catalogue import TournamentCatalogue
+from pbem.host.club.tournaments.commands import TournamentCommands
+from pbem.host.club.tournaments.notices import TournamentNotices
 from pbem.host.club.tournaments.regulations import describe_regulations
-from pbem.host.club.tournaments.showing import TournamentCatalogue
 from pbem.host.commands.account_inbox import AccountLines
-from pbem.host.messaging.notices import MailAnswer
+from pbem.host.storage import Storage
 from pbem.store.database import COMMON
 
 MOST_LISTED = 50
@@ -59,55 +61,52 @@ class LeaveTournament(Order, frozen=True):
 
 
 @dataclass(frozen=True)
-class TournamentsByMail:
+class TournamentLines:
+    storage: Storage
     modules: Mapping[str, Module]
-    organising: TournamentCommands
-    showing: TournamentCatalogue
+    commands: TournamentCommands
+    catalogue: TournamentCatalogue
+    notices: TournamentNotices
+    clock: Callable[[], datetime]
 
     def lines(self) -> AccountLines:
         return {
             ListTournaments: self._list,
             ShowTournament: self._show,
             TournamentLogs: self._logs,
-            EnterTournament: lambda account, line: self.organising.enter(account, line.tournament),
-            LeaveTournament: lambda account, line: self.organising.withdraw(
+            EnterTournament: lambda account, line: self.commands.enter(account, line.tournament),
+            LeaveTournament: lambda account, line: self.commands.withdraw(
                 account, line.tournament, confirmed=line.confirm
             ),
         }
 
     def _list(self, account: Account, _: ListTournaments) -> str | Sequence[Block]:
-        if not (rows := self.showing.current(account, MOST_LISTED)):
+        if not (rows := self.catalogue.current(account, MOST_LISTED)):
             return "You are in no tournament, and none is taking entries."
         return (Grid("Tournaments", ("Id", "Title", "Format", "State"), tuple(map(tuple, rows))),)
 
     def _logs(self, account: Account, line: TournamentLogs) -> str:
-        tournament, me = self.showing.get(line.tournament, account)
+        tournament, me = self.catalogue.get(line.tournament, account)
         if not tournament.players:
             raise BadRequest("The tournament has not begun, so it has no logs.")
         if not tournament.gives_logs_to(me, is_host=account.is_host):
             raise BadRequest("A private tournament's logs are for its players and its organiser.")
         assert account.address
-        with self.showing.storage.write(COMMON) as tx:
-            limits.FURTHER_MAILS.spend(tx, account.holder, self.organising.clock())
-            news = MailAnswer(subject=f"The logs of {tournament.title}", download=tournament.id)
-            self.organising.notices.send_news(tx, account.address, news)
+        with self.storage.write(COMMON) as tx:
+            limits.FURTHER_MAILS.spend(tx, account.holder, self.clock())
+            self.notices.send_logs(tx, tournament, account.address)
         return "A mail with the logs is on its way."
 
     def _show(self, account: Account, line: ShowTournament) -> Sequence[Block]:
-        tournament, _ = self.showing.get(line.tournament, account)
+        tournament, _ = self.catalogue.get(line.tournament, account)
         record, schedule = tournament.record, tournament.schedule
         said = [describe_regulations(tournament.regulations, self.modules.get(record.module)), tournament.trouble]
-        said += (
-            [wording.outcome_text(record, schedule, tournament.standings)]
-            if tournament.state in ("over", "cancelled")
-            else []
-        )
+        if tournament.state in ("over", "cancelled"):
+            said.append(wording.outcome_text(record, schedule, tournament.standings))
         about = Notes(tournament.title, (f"Organiser: {tournament.organiser_name}.", *filter(None, said)))
         if not record.entrants:
-            return about, Notes(
-                "Entered",
-                tuple(each.name for each in tournament.entrants if each.state == "entered") or ("Nobody yet.",),
-            )
+            entered = tuple(each.name for each in tournament.entrants if each.state == "entered")
+            return about, Notes("Entered", entered or ("Nobody yet.",))
         decided = wording.decision_lines(record)
         return (
             about,

@@ -12,7 +12,7 @@ from pbem.audit.tournaments.record import FORMATS
 from pbem.errors import BadRequest, NoSuchTournament, Unavailable
 from pbem.host.accounts.accounts import Account
 from pbem.host.accounts.members import holder_of
-from pbem.host.club.tournaments.reading import Tournament, member_id, read_tournament, regulations_of
+from pbem.host.club.tournaments.tournament import Tournament, member_id, read_tournament, regulations_of
 from pbem.host.keyring import Keyring
 from pbem.host.queries.catalogue import Catalogue
 from pbem.host.storage import Storage

@@ -14,9 +14,9 @@ from pbem.audit.tournaments.pairings import Pairing
 from pbem.audit.tournaments.record import Result
 from pbem.errors import BadRequest, DamagedGame, Unavailable
 from pbem.host.accounts.members import holder_of
+from pbem.host.club.tournaments.commands import record_withdrawal
 from pbem.host.club.tournaments.notices import TournamentNotices
-from pbem.host.club.tournaments.organising import record_withdrawal
-from pbem.host.club.tournaments.reading import Tournament, read_tournament, row_of
+from pbem.host.club.tournaments.tournament import Tournament, read_tournament, row_of
 from pbem.host.commands.new_games import NewGames
 from pbem.host.commands.seating import SeatService
 from pbem.host.creation.notaries import NotRegistered
@@ -57,6 +57,7 @@ class TournamentUpkeep:
     seating: SeatService
     outbox: Outbox
     notices: TournamentNotices
+    reads_mailbox: bool
     clock: Callable[[], datetime]
 
     def advance(self, stopping: Callable[[], bool] = lambda: False, *, every: bool = False) -> None:
@@ -178,7 +179,7 @@ class TournamentUpkeep:
     def _time_up_since(self, tx: Transaction, since: datetime, now: datetime) -> timedelta:
         """For how long the site is known to have been running, and reading its mail."""
         downtime = Downtime.of(tx)
-        until = min(now, downtime.last_run or now, mailbox_read_at(tx) if self.outbox.settings.imap else now)
+        until = min(now, downtime.last_run or now, mailbox_read_at(tx) if self.reads_mailbox else now)
         lost = (min(end, until) - max(start, since) for start, end in downtime.outages)
         return until - since - sum((each for each in lost if each > timedelta()), timedelta())
 
@@ -203,7 +204,7 @@ class TournamentUpkeep:
                     holders,
                     news=news,
                     pairing=tournament.record.logged(pairing.label, pairing.players),
-                    also=partial(self._claim, id, pairing, holders),
+                    also=partial(self._store_pairing, id, pairing, holders),
                 )
             except _Overtaken:
                 continue
@@ -226,7 +227,7 @@ class TournamentUpkeep:
             }
         return None
 
-    def _claim(self, id: str, pairing: Pairing, holders: dict[str, str], tx: Transaction, game: str) -> None:
+    def _store_pairing(self, id: str, pairing: Pairing, holders: dict[str, str], tx: Transaction, game: str) -> None:
         tx.lock_common()
         if self._next(tx, read_tournament(tx, id)) != (pairing, holders):
             raise _Overtaken

@@ -20,7 +20,6 @@ from pbem.host.accounts.members import holder_of, member_at
 from pbem.host.club.members import NEEDS_A_NAME
 from pbem.host.club.ratings import Ratings
 from pbem.host.club.tournaments.notices import TournamentNotices
-from pbem.host.club.tournaments.reading import Tournament, read_tournament, row_of
 from pbem.host.club.tournaments.regulations import (
     LONGEST_REASON,
     LONGEST_TITLE,
@@ -28,6 +27,7 @@ from pbem.host.club.tournaments.regulations import (
     read_regulations,
     read_text,
 )
+from pbem.host.club.tournaments.tournament import Tournament, read_tournament, row_of
 from pbem.host.creation.notaries import new_id
 from pbem.host.creation.terms import Terms
 from pbem.host.model.addresses import read_address
