@@ -192,7 +192,7 @@ def _search(module, forms):
     kept = sorted(FOLDER.glob(f"{module.id}-*/*.xz"), key=lambda path: (path.stat().st_size, path))
     seeded = (players.game(module, seed) for seed in range(_SEEDED_GAMES))
     chance, settled = random.Random(module.id), set()
-    for transcript in chain(_on_a_board(module), map(Transcript.read, kept), seeded):
+    for transcript in chain(_on_a_board(module), filter(_is_plain, map(Transcript.read, kept)), seeded):
         setup = transcript.setup | {"revision": module.revision, "clock": None}
         for match, log, next_line in _positions(Transcript(setup, transcript.steps)):
             for seat in match.rules.seats:
@@ -211,6 +211,11 @@ def _search(module, forms):
                             setup | {"seats": list(match.rules.seats)}, tuple(log), seat, blank, sheet, *accepted
                         )
         yield
+
+
+def _is_plain(transcript):
+    """The entries for a board's forms suit only the games of `_on_a_board`, and bids come before any position."""
+    return "box" not in transcript.setup["data"] and not {"board", "sides-by"} & set(transcript.setup["options"])
 
 
 def _on_a_board(module):

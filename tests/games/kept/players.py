@@ -4,12 +4,13 @@ import random
 import re
 import traceback
 from collections import Counter, defaultdict
+from itertools import chain, islice
 
 from benchmarks.strategies import STRATEGIES
 from pbem.audit.canon import canon, parse
 from pbem.conformance.forms import filled, sent
 from pbem.conformance.selfplay import LazyOffers
-from pbem.engine.contract import UMPIRE
+from pbem.engine.contract import SIDES_BY, UMPIRE
 from pbem.engine.errors import Refusal
 from pbem.engine.forms import write
 from pbem.engine.play.seat_view import offers_of, view_of
@@ -26,12 +27,14 @@ CARELESS_TRIES = 700
 """In an umpired game. After these the players take any offer, and so come to an end."""
 
 
-def game(module, seed):
-    """A transcript without positions. It may stop short of the game's end."""
+def game(module, seed, given=(), tries=None):
+    """A transcript without positions. It may stop short of the game's end. `given` options are not left to chance."""
     chance = random.Random(f"{module.id} {seed}")
     chosen = (option for option in module.options if option.choices and option is not BOARD)
-    options = {option.key: chance.choice(list(option.choices)) for option in chosen}
+    options = {option.key: chance.choice(list(option.choices)) for option in chosen} | dict(given)
     data, seats = module.load_data(None), [seat for seat in module.optional_seats if chance.random() < 0.3]
+    if SIDES_BY in options:
+        seats = []  # the sides must have as many seats each
     if module is not somaliland.MODULE:
         player = _umpired
         if module.name_seats and seed % 2:
@@ -42,7 +45,8 @@ def game(module, seed):
         player = _scripted_somaliland
     setup = {"module": module.id, "revision": module.revision, "options": module.settle(options)}
     recording = _Recording(setup | {"data": parse(canon(data)), "seats": seats, "clock": None}, seed)
-    for _, (seat, line) in zip(range(MOST_TRIES), player(recording.match, chance), strict=False):
+    lines = chain(_bids(recording.match, chance), player(recording.match, chance))
+    for seat, line in islice(lines, tries or MOST_TRIES):
         recording.send(seat, line)
         if recording.match.ended:
             break
@@ -64,7 +68,8 @@ class _Recording:
             if line == "undo":
                 self._log(match.undo(seat))
                 return
-            for order in match.rules.expand(match.state, seat, match.grammar.parse(line)):
+            typed = match.grammar.parse(line)
+            for order in [typed] if match.is_provisional else match.rules.expand(match.state, seat, typed):
                 self._log(match.play(seat, order, "api", self.dice))
         except Refusal as refusal:
             frames = [(frame.f_code.co_filename, at) for frame, at in traceback.walk_tb(refusal.__traceback__)]
@@ -79,6 +84,12 @@ class _Recording:
     def _log(self, entries):
         for seq, entry in enumerate(entries, self.match.seq - len(entries) + 1):
             self.transcript.steps.append(step_of(seq, entry))
+
+
+def _bids(match, chance):
+    """Low ones, so that some are equal."""
+    while match.is_provisional:
+        yield match.due[0].seat, f"bid {chance.choice(list(match.rules.seats))} {chance.choice([2, 3])}"
 
 
 def _scripted_somaliland(match, chance):

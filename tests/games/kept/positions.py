@@ -5,6 +5,8 @@ only the expression that reads it. Leave out all that is wording, or that serves
 zero, empty or false is not stored, so one that only a later revision sets can be added freely.
 """
 
+from collections import Counter
+
 import msgspec
 
 from pbem.engine.play.undo import target
@@ -19,6 +21,8 @@ def position(module_id, match):
         "hand-offs": match.handoffs,
         "orders opened": len(match.opened),
     }
+    if sides := match.meta.sides:
+        facts |= {"seat taken by": sides.moves, "points for a bid": sides.points}
     if match.state is not None:
         facts |= {"score": match.rules.scores(match.state), **_MODULES[module_id](match.state)}
         if module_id == "tabletop" and match.rules.revision > 1:
@@ -131,6 +135,43 @@ def _umpired(state):
         "sealed": kit.sealed,
         "secrets shown": {side: [secret.shown for secret in secrets] for side, secrets in kit.secrets.items()},
         "dropped out": kit.dropped_out,
+        "board": kit.board and _board(kit.board),
+    }
+
+
+def _board(board):
+    heights = Counter()
+    return {
+        "piece": {piece.id: _piece(piece, heights) for piece in board.pieces},
+        "pieces shown": board.numbers,
+        "pieces unseen": board.unseen,
+        "pieces added": board.added,
+        "track": {name: [value, board.counters.get(name)] for name, value in board.tracks.items()},
+        "set-up orders awaited": board.awaited,
+        "playing together": board.playing,
+        "mover": board.mover,
+        "backdrop": board.backdrops,
+        "terrain": {
+            each.name: [each.kind, each.map, each.points, each.size, each.angle, each.degrees, each.side, each.holder]
+            for each in board.terrain
+        },
+    }
+
+
+def _piece(piece, heights):
+    """`heights` counts the pieces so far in each stack."""
+    heights[piece.at] += 1
+    return {
+        "is": [piece.kind, piece.side, piece.size, piece.unit],
+        "at": [*piece.at, heights[piece.at]],
+        "came from": piece.came_from,
+        "levels": any(piece.levels) and piece.levels,
+        "angle": piece.angle,
+        "label": piece.label,
+        "markers": piece.markers,
+        "markers on its back": piece.back_markers,
+        "secrecy": piece.secrecy,
+        "holder": piece.holder,
     }
 
 
@@ -324,6 +365,8 @@ def _tabletop(state):
         "reveals": state.reveals,
         "reveal called": state.topic is not None,
         "revealed by": [side for side, _ in state.revealed],
+        "request": {each.number: [each.taker, each.holder, each.deck, each.card] for each in state.requests},
+        "card on the map": {key: [each.deck, each.card, each.placed_by] for key, each in state.on_map.items()},
         "deck": {
             name: {
                 "left": deck.left,
@@ -331,6 +374,12 @@ def _tabletop(state):
                 "face up": deck.face_up,
                 "face down": [[held.side, held.card] for held in deck.face_down],
                 "private": deck.private,
+                "top": [[fixed.card, sorted(fixed.seen_by)] for fixed in deck.top],
+                "bottom": [[fixed.card, sorted(fixed.seen_by)] for fixed in deck.bottom],
+                "retired": deck.retired,
+                "retired unseen": [[held.side, held.card] for held in deck.retired_unseen],
+                "known": sorted(deck.known),
+                "texts": deck.texts,
             }
             for name, deck in state.decks.items()
         },

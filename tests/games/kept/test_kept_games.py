@@ -9,13 +9,18 @@ import pytest
 
 from pbem.audit.verify import verify
 from pbem.engine import registry
+from pbem.engine.orders import Question
 from pbem.games.somaliland import MODULE as SOMALILAND
 from pbem.games.tabletop import MODULE as TABLETOP
 from pbem.games.tabletop.rules import TabletopRules
+from pbem.games.umpire.board.orders import MoveBy, RevealPieces
+from pbem.games.umpire.module import BOARD
 from tests.games.kept import players, record
-from tests.games.kept.transcripts import FOLDER, SIGNED_LOGS, Astray, Transcript
+from tests.games.kept.transcripts import FOLDER, SIGNED_LOGS, Astray, Transcript, kind_of
 
 MODULES = registry.installed()
+NEVER_LOGGED = (Question, MoveBy, RevealPieces)
+"""The last two are expanded into other orders."""
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*/*.xz")), ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -34,6 +39,20 @@ def test_a_signed_log_still_verifies_and_has_its_transcript(path):
 def test_every_revision_of_every_module_has_kept_games():
     revisions = {f"{name}-{number + 1}" for name, module in MODULES.items() for number in range(module.revision)}
     assert {path.parent.name for path in FOLDER.glob("*/seed-*.xz")} == revisions, "run tests.games.kept.record"
+
+
+def test_every_order_and_every_way_to_play_is_in_a_kept_game_of_the_newest_revision():
+    """An order that several modules share needs a game of only one of them."""
+    wanted, used = {"sides-by=lot", "sides-by=bid"}, set()
+    for name, module in MODULES.items():
+        kept = [Transcript.read(path) for path in FOLDER.glob(f"{name}-{module.revision}/*.xz")]
+        its = set().union(*(each.uses() for each in kept))
+        assert "board=on" in its or BOARD not in module.options, f"{name} has no kept game on the board"
+        assert any("box" in each.setup["data"] for each in kept) == module.takes_box, f"{name} has none with a box"
+        orders = {order for each in kept for order in each.new_match().rules.grammar.orders}
+        wanted |= {kind_of(order) for order in orders if not issubclass(order, NEVER_LOGGED)}
+        used |= its
+    assert wanted - used == set(), "run tests.games.kept.record"
 
 
 def test_the_recorder_adds_games_and_changes_none(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ import msgspec
 
 from pbem.engine import registry
 from pbem.engine.errors import Refusal
-from pbem.engine.play.clock import ClockSettings
+from pbem.engine.play.clock import VIA_CLOCK, ClockSettings
 from pbem.engine.play.entries import Ended, Joined, Ordered, Rolled, Undone
 from pbem.engine.play.faults import DiceNotReady, ReplayError
 from pbem.engine.play.match import Match
@@ -61,6 +61,13 @@ class Transcript:
         module = registry.installed()[setup["module"]]
         rules = registry.build(module, setup["revision"], setup["options"], setup["data"], setup["seats"])
         return Match(rules, clock=setup["clock"] and ClockSettings(*setup["clock"]))
+
+    def uses(self):
+        """Its options' values and the kinds of order that it logs."""
+        grammar = self.new_match().grammar
+        lines = {step[4] for step in self.steps if step[1] == "order" and step[5] != VIA_CLOCK}
+        options = {f"{key}={value}" for key, value in self.setup["options"].items()}
+        return options | {kind_of(type(grammar.parse(line))) for line in lines}
 
     def groups(self):
         """The logged entries with their seqs: each order or join, with the rolls and the ending that follow it."""
@@ -114,6 +121,11 @@ class Transcript:
                     raise astray(seq, f"the position differs in {len(keys)} of its facts:{''.join(facts)}")
                 orders.clear()
         return match
+
+
+def kind_of(order):
+    """The same in every module that shares the order, even where a board's order needs its prefix."""
+    return f"{order.__name__}: {order.syntax.removeprefix('board ')}"
 
 
 def step_of(seq, entry):
