@@ -8,7 +8,7 @@ from pbem.audit.verify import verify
 from pbem.engine import registry
 from pbem.engine.play.clock import ClockSettings
 from pbem.errors import BadRequest, NotForkable, WrongToken
-from pbem.host import describe_terms, rematch_holders
+from pbem.host import Host, Settings, describe_terms, rematch_holders
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
 from pbem.web import create_app, seat_context
@@ -394,3 +394,22 @@ def test_an_upgrade_keeps_the_sides(open_host):
     new = open_host(upgrading.build(2))
     onward = upgrading.upgraded(new, game)
     assert holders(new, onward)[new.admit(onward, token)] == ANN and forking.verified(new, onward).sides.settled_at == 3
+
+
+def test_an_import_shows_each_seat_as_the_player_who_ended_in_it_saw_it(host, tmp_path, clock):
+    with Host(Settings(tmp_path / "other"), MODULES, clock) as other:
+        game = other.create("race", SEATS, options=BID)
+        for seat, name in (("red", "Ann"), ("blue", "Bob")):
+            play(other, game, seat, f"join phrase of {name}", name=name)
+        exchange(other, game)
+        play(other, game, "red", "note crimson plan\nresign confirm")
+        host.import_log(other.export(game, None), owner=CY)
+        for seat, link in host.all_links(game).items():
+            assert host.admit(game, link.token) == seat
+            assert host.seat_view(game, seat).blocks == other.seat_view(game, seat).blocks
+            assert host.history.report(game, seat) == other.history.report(game, seat)
+    assert {seat.seat: seat.name for seat in host.game(game).seats} == {"red": "Bob", "blue": "Ann"}
+    importer = Visitor(create_app(host))
+    importer.sign_in(host, CY)
+    pages = (importer.get(f"/games/{game}/replay?as={seat}&at=5") for seat in SEATS)
+    assert ["crimson plan" in page.text for page in pages] == [True, False]
