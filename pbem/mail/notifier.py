@@ -31,6 +31,7 @@ def send_notices(
         if refusal := pause.reason():
             # It counts as a try, so that the host's page and the player's clock know that this mail is held up.
             host.outbox.failed(notice, refusal, in_doubt=False)
+            host.outbox.report_outage(True)
             break
         began = _time_of_other_threads()
         try:

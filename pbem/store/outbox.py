@@ -13,6 +13,7 @@ from pbem.store.tables import ClockRow, OutboxRow, ReceivedRow, ReplyTokenRow, S
 
 HELD = "It waits for room in the mail provider's quota."
 """The `error` of a mail that the quota holds back. No try at it has failed."""
+_UNTRIED = "It has not been tried, since no mail could be sent."
 
 
 class Priority(IntEnum):
@@ -147,6 +148,12 @@ def send_now(tx: Transaction, now: datetime, seat: SeatRow | None = None, *, unt
     tx.session.exec(paused.where(_of(seat)) if seat else paused)
 
 
+def mark_untried(tx: Transaction, now: datetime) -> None:
+    """Gives an `error` to the mail whose time has come, and which a sender has left because of an outage."""
+    ready = (_WAITING, col(OutboxRow.next_try_at) <= now, col(OutboxRow.tries) == 0, col(OutboxRow.error).is_(None))
+    tx.session.exec(update(OutboxRow).where(*ready).values(error=_UNTRIED))
+
+
 def drop_waiting(tx: Transaction, seat: SeatRow, kind: str) -> None:
     tx.session.exec(update(OutboxRow).where(_of(seat), _WAITING, col(OutboxRow.kind) == kind).values(state="dropped"))
 
@@ -172,7 +179,7 @@ def oldest_waiting(tx: Transaction) -> datetime | None:
 
 def failing(tx: Transaction, limit: int) -> Sequence[OutboxRow]:
     """The newest notices whose last try failed."""
-    query = select(OutboxRow).where(col(OutboxRow.state).in_(("waiting", "failed")), col(OutboxRow.error).is_not(None))
+    query = select(OutboxRow).where(col(OutboxRow.state).in_(("waiting", "failed")), OutboxRow.error != _UNTRIED)
     return tx.session.exec(query.where(_NOT_HELD).order_by(col(OutboxRow.id).desc()).limit(limit)).all()
 
 

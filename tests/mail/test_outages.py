@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import threading
+from datetime import timedelta
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.support.hosting import ANN, BOB, parsed, play, started
 from tests.support.replies import letters, reply
 from tests.support.serving import PATIENCE, TOY_PBEM, process
 from tests.support.smtp import Inbox, free_port, smtp_server
+from tests.support.timekeeping import MODULES, by_the_clock, deadline, let_pass, timed
 
 
 @pytest.fixture
@@ -96,3 +98,19 @@ def test_mail_that_has_fallen_behind_stops_resting_until_it_has_caught_up(open_h
         play(host, started(host), "red", "step 2\ndone")
         assert send_notices(host, rest=rests.append) > 1
         assert len(rests) == run and host.mail_queue().waiting == 0
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("hours", [1, 3])
+def test_notices_that_wait_untried_behind_a_failing_mail_cost_no_time(open_host, home, clock, hours):
+    """A pass stops at the first failure, and a worker that cron runs makes few passes."""
+    host = open_host(MODULES, smtp=Smtp("smtp", "127.0.0.1", free_port()))
+    games = [timed(host, hours=2, timeout="forfeit") for _ in range(3)]
+    for game in games:
+        play(host, game, "red", "done")
+    assert send_notices(host) == 0 and len(host.mail_queue().troubles) == 1
+    let_pass(host, hours=hours)
+    with smtp_server(host.settings.smtp.port):
+        assert send_notices(host) == 3
+    for game in games:
+        assert by_the_clock(home, game) == [] and deadline(host, game, "blue") == clock() + timedelta(hours=2)

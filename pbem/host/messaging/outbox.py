@@ -165,8 +165,11 @@ class Outbox:
         return self._note("incoming", trouble or "")
 
     def report_outage(self, down: bool) -> None:
-        """Tells the health check whether the latest try failed for a reason that holds for all mail."""
+        """Tells the health check and the clocks whether the latest try failed for a reason that holds for all mail."""
         self._note(OUTGOING, "down" * down)
+        if down:
+            with self.storage.write() as tx:
+                outbox.mark_untried(tx, self.clock())
 
     def only_saved(self, mail: OutgoingMail) -> None:
         """Notes that it went to the Maildir, so that `hurry` can make up for it once there is a mail server."""
