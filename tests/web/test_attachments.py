@@ -8,7 +8,7 @@ from PIL import Image
 from pbem.host import attaching
 from pbem.store import accounts
 from pbem.web import create_app
-from tests.support import pictured_box
+from tests.support import forking, pictured_box
 from tests.support.hosting import BOB, play, started, stored
 from tests.support.photographs import phone_photograph
 from tests.web.visitor import Visitor
@@ -130,3 +130,12 @@ def test_a_page_without_scripts_has_the_boards_picture_which_is_plain_for_a_spec
         assert ground(player, address)[0] < 80 < 150 < ground(spectator, address.replace("seat=red", ""))[0]
     assert player.client.get(f"/games/{game}/board.jpg?map=2").status_code == 404
     assert "part=0,0,500,500" in player.send(player.get(f"/games/{game}"), text="map 0202").html
+
+
+def test_a_file_that_was_taken_back_can_be_sent_again_once(host, game):
+    for _ in range(3):
+        before, order = host.seat_view(game, "red").seq, host.attachments.receive(game, "red", "a.txt", b"a")
+        first, second = (play(host, game, "red", attaching(order)) for _ in range(2))
+        assert (first.view.seq, second.view.seq, first.view.report[-1].file) == (before + 1, before + 1, order.path)
+        assert host.attachments.read(game, order.path) == b"a"
+        game = forking.taken_back(host, game, before)

@@ -69,7 +69,10 @@ def inherit(tx: Transaction, parent: str, game: str) -> None:
     """Gives a fork its parent's box and attachments."""
     if boxes.of_game(tx, parent) or files.links_of(tx, game_holder(parent)):
         tx.lock_common()
-        files.add_links(tx, game_holder(game), files.links_of(tx, game_holder(parent)))
+        links = files.links_of(tx, game_holder(parent))
+        for link in links:  # they are no longer a seat's, which may attach again a file that was taken back
+            link.name = link.name if ":" in link.name else f"{parent}:{link.name}"
+        files.add_links(tx, game_holder(game), links)
         if held := boxes.of_game(tx, parent):
             hold(tx, game, *held)
 
