@@ -6,6 +6,7 @@ Nothing that a site sends is printed, except ids and numbers whose form has been
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from time import monotonic
 
 import msgspec
 
@@ -28,6 +29,8 @@ from pbem.notary.protocol import (
 
 POLL_SECONDS = 2
 """Well within the time that a player's request waits for dice."""
+_DISOWNED_SECONDS = 60
+"""Between polls of a site that has disowned every invitation, and so can ask for no dice until it is mended."""
 _BUSY_SECONDS, _TROUBLE_SECONDS, _PATIENCE = 0.05, 10, 20
 
 _ENDINGS = {
@@ -50,14 +53,18 @@ class Dialler:
     _answers: dict[str, str] = field(default_factory=dict)
     _checked: dict[str, str] = field(default_factory=dict)
     _said: dict[str, str] = field(default_factory=dict)
+    _ask_again_at: dict[str, float] = field(default_factory=dict)
 
     def run(self, stopping: threading.Event) -> None:
         """Polls until the site has no invitation left. One roll often leads to another, so it then polls faster."""
         pause: float = 0
         while not stopping.wait(pause):
             try:
-                if not self._invitations():
+                if not (invitations := self._invitations()):
                     return
+                if all(self._ask_again_at.get(each.code, 0) > monotonic() for each in invitations):
+                    pause = POLL_SECONDS
+                    continue
                 pause = _BUSY_SECONDS if self.poll() else min(max(pause * 1.5, _BUSY_SECONDS), POLL_SECONDS)
             except (NoAnswer, LedgerUnusable) as error:
                 cause = f"{self.site} cannot be reached ({error})." if isinstance(error, NoAnswer) else error
@@ -69,7 +76,7 @@ class Dialler:
         invitations, busy = self._invitations(), bool(self._answers)
         checked = [self._checked[each.code] for each in invitations if each.code in self._checked]
         standings = self._exchange(Poll(self.ledger.key.public, [i.code for i in invitations], self._answers, checked))
-        self._answers = {}
+        self._answers, self._ask_again_at = {}, {}
         self._say_once(self.site, f"Connected to {self.site}.")
         for invitation in invitations:
             self._attend(invitation, standings.get(invitation.code, InvitationStatus("unknown")))
@@ -95,6 +102,8 @@ class Dialler:
             self.refused |= not invitation.used
             if standing.state == "over" or not invitation.used:  # a site that has lost its data may get it back
                 self.ledger.forget(code)
+            else:
+                self._ask_again_at[code] = monotonic() + _DISOWNED_SECONDS
             return
         if standing.created and self._checked.get(code) != game:
             self._checked[code] = game

@@ -6,6 +6,7 @@ import sqlite3
 import sys
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -14,6 +15,7 @@ from werkzeug.serving import make_server
 
 from pbem.audit.keys import SigningKey
 from pbem.http_client import NoAnswer
+from pbem.notary import dialling
 from pbem.notary import ledger as ledger_module
 from pbem.notary.dialling import Dialler
 from pbem.notary.ledger import Invitation, Ledger, LedgerUnusable
@@ -150,3 +152,22 @@ def test_a_ledger_of_the_first_release_goes_on_and_lists_its_rolls(tmp_path):
         )
     assert Ledger(tmp_path).give(ask) == share
     assert [roll.cause for roll in ledger.list_given("somegame", "0" * 32).given["all"]] == [ask.cause]
+
+
+@pytest.mark.parametrize(("state", "polls"), [("unknown", 2), ("taken", 2), ("serving", 60)])
+def test_a_site_that_has_lost_its_games_is_asked_seldom_but_a_new_invitation_at_once(site, monkeypatch, state, polls):
+    monkeypatch.setattr(dialling, "POLL_SECONDS", 2)
+    monkeypatch.setattr(dialling, "_BUSY_SECONDS", 2)
+    monkeypatch.setattr(dialling, "monotonic", lambda: sum(pauses))
+    site.answer, pauses = {"invitations": {CODE: {"state": state}}}, []
+
+    def run_until(seconds):
+        site.dialler.run(SimpleNamespace(wait=lambda pause: pauses.append(pause) or sum(pauses) >= seconds))
+
+    site.ledger.keep(Invitation(CODE, site.url, used=True))
+    run_until(120)
+    assert len(site.polls) == polls
+    run_until(124)
+    site.ledger.keep(Invitation(new := CODE.replace("somegame", "another"), site.url))
+    run_until(126)
+    assert new in site.polls[-1][1]["codes"]
