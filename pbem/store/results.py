@@ -9,6 +9,7 @@ from sqlmodel import Field, SQLModel, col, select
 
 from pbem.store import site
 from pbem.store.database import Transaction
+from pbem.store.dial_outs import ProposalRow
 from pbem.store.lineage import ForkRow, ImportRow
 from pbem.store.rewinds import RewindRow
 from pbem.store.tables import GameRow
@@ -92,8 +93,9 @@ def seats_of(tx: Transaction, games: Collection[str]) -> dict[str, list[ResultSe
 
 
 def games_without(tx: Transaction) -> Sequence[str]:
-    """The games that have none yet, less imports and those that a fork or a restore has replaced."""
-    query = select(GameRow.id)
+    """The games that have none yet, less imports and those that another game has replaced."""
+    accepted = select(ProposalRow).where(ProposalRow.game == GameRow.id, col(ProposalRow.successor).is_not(None))
+    query = select(GameRow.id).where(~accepted.exists())
     for column in (ResultRow.game, ImportRow.game, ForkRow.replaces, RewindRow.game):
         query = query.where(~select(column).where(column == GameRow.id).exists())
     return tx.session.exec(query).all()
