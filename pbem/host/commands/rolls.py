@@ -11,7 +11,7 @@ from pbem.engine.play.clock import VIA_CLOCK
 from pbem.engine.play.entries import DiceRequest
 from pbem.engine.play.faults import OutOfDice, RulesBug
 from pbem.errors import Unavailable
-from pbem.host.commands.notary_reminders import only_waits, remind_of_wait
+from pbem.host.commands.notary_reminders import REMIND_AFTER, only_waits, remind_of_wait
 from pbem.host.commands.server_orders import timeout_orders
 from pbem.host.creation.notaries import Notaries
 from pbem.host.messaging.outbox import Outbox
@@ -34,6 +34,7 @@ GRACE = timedelta(seconds=5)
 _DICE_CAME = "The dice that the game was waiting for have come."
 _GOES_ON = "The game goes on by itself once it answers."
 _NO_WAY_ON = "The host can end the game, and then it can be forked from before this order."
+_LONG_WAIT = f"It has waited for over {REMIND_AFTER[-1].days} days. {_NO_WAY_ON}"
 _RULES_FAILED = (
     "The game's rules failed on the latest order, and its dice were not shown. "
     "The game goes on by itself once the host has mended them."
@@ -146,14 +147,19 @@ class Rolls:
             live.seat_view(cause.head.seat)
 
     def _stall(self, game: str, trouble: str, *, for_good: bool) -> None:
-        """Pages show the trouble. One that will not pass by itself is mailed too, once."""
+        """Pages show the trouble. One that will not pass by itself, or has lasted long, is mailed too, once."""
         if for_good:
             self._stuck.add(game)
         with self.repository.writing(game) as (tx, live):
             if live.match.status != "rolling":
                 return
             if not for_good:
-                remind_of_wait(tx, self.outbox, live, self.clock())
+                now = self.clock()
+                if now - (notaries.waiting_since(tx, live.id) or now) >= REMIND_AFTER[-1]:
+                    trouble += f" {_LONG_WAIT}"
+                    if _LONG_WAIT not in (live.stalled or ""):
+                        self.outbox.queue(tx, game, CLOCK, live.match.rules.seats, news=trouble)
+                remind_of_wait(tx, self.outbox, live, now)
             if live.stalled == trouble:
                 return
             _log.warning("Game %s is waiting for dice. %s", game, trouble)

@@ -14,6 +14,7 @@ from pbem.host.creation import relay
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
 from pbem.notary.polls import Poll
+from pbem.store import results
 from tests.support import upgrading
 from tests.support.dialling import OwnNotary
 from tests.support.forking import MODULES, join, taken_back, verified
@@ -286,3 +287,26 @@ def test_requests_do_not_pile_up(host, home):
     for number in range(6):
         host.dial_outs.poll(Poll(f"{number:064x}", [code]))
     assert sql(home, "SELECT count(*) FROM notary_requests") == [(4,)]
+
+
+def test_after_a_week_the_opponent_is_told_once_how_to_go_on_without_the_notary(host, notary, home):
+    game = notary.accept(host.create("race", {"red": ANN, "blue": BOB}, propose_notary=True))
+    with notary.running():
+        join(host, game)
+    play(host, game, "red", "peek")
+    letters(host)
+    told = []
+    for days in (6, 1, 9):
+        let_pass(host, days=days)
+        host.rolls.collect()
+        host.rolls.fetch(game)
+        told.append(sorted(each.address for each in letters(host) if "can end the game" in each.seat_view.stalled))
+    assert told == [[], [ANN, BOB], []]
+    notary.catch_up()
+    assert host.game(game).status == "playing"
+
+
+def test_the_sweep_looks_for_no_result_of_a_game_that_gave_way_to_one_with_a_notary(host, notary):
+    game, unanswered = notary.accept(proposed(host)), proposed(host)
+    with host.storage.read() as tx:
+        assert set(results.games_without(tx)) == {game, unanswered}
