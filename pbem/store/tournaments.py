@@ -130,6 +130,11 @@ def pairing(tx: Transaction, id: str, label: str) -> PairingRow | None:
     return tx.session.get(PairingRow, (id, label))
 
 
+def has_started(tx: Transaction, game: str) -> bool:
+    """Whether a tournament started this very game."""
+    return tx.session.exec(select(PairingRow.label).where(PairingRow.game == game)).first() is not None
+
+
 def decisions(tx: Transaction, id: str) -> Sequence[str]:
     query = select(DecisionRow.decision).where(DecisionRow.tournament == id).order_by(col(DecisionRow.number))
     return tx.session.exec(query).all()

@@ -24,7 +24,7 @@ from pbem.host.keyring import token_hash
 from pbem.host.messaging.mail_builder import known_address
 from pbem.host.messaging.notices import MailAnswer
 from pbem.host.messaging.outbox import LEASE, Outbox
-from pbem.host.model.mail_kinds import ACCOUNT
+from pbem.host.model.mail_kinds import ACCOUNT, ACCOUNT_NEWS
 from pbem.host.model.records import Disposition, IncomingMail
 from pbem.host.storage import Storage
 from pbem.store import accounts, games, outbox
@@ -79,14 +79,13 @@ class AccountInbox:
         self._answer(tx, address.lower(), MailAnswer(answers=(self._menu(),)), None)
 
     def tell(self, tx: Transaction, address: str, text: str) -> None:
-        """Queues a mail that says this. A reply to it can use the lines."""
-        tx.lock_common()
-        self._answer(tx, address.lower(), MailAnswer(remarks=(text,)), None)
+        """Queues a mail that says this, and waits through quiet hours. A reply to it can use the lines."""
+        self.send_news(tx, address, MailAnswer(remarks=(text,)))
 
     def send_news(self, tx: Transaction, address: str, news: MailAnswer) -> None:
-        """As `tell`, with a subject and blocks of its own."""
+        """As `tell`, with a subject and blocks of its own. A download has been asked for, so it goes at once."""
         tx.lock_common()
-        self._answer(tx, address.lower(), news, None)
+        self._answer(tx, address.lower(), news, None).kind = ACCOUNT if news.download else ACCOUNT_NEWS
 
     def receive(self, mail: IncomingMail) -> Disposition:
         """Carries out a proven mail's lines, at most once. An unproven one from a player's address gets the menu."""

@@ -3,10 +3,22 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
-from pbem.host.model.mail_kinds import ANSWER, CLOCK, ENDED, MORE_ORDERS, NEW_REVISION, PLAN, REMINDER, STILL_DUE, TURN
+from pbem.host.model.mail_kinds import (
+    ACCOUNT_NEWS,
+    ANSWER,
+    CLOCK,
+    ENDED,
+    INVITATION,
+    MORE_ORDERS,
+    NEW_REVISION,
+    PLAN,
+    REMINDER,
+    STILL_DUE,
+    TURN,
+)
 from pbem.host.model.records import Cadence
-from pbem.host.timekeeping.hours import hours_of
-from pbem.store import clocks, contacts, games, outbox, plans
+from pbem.host.timekeeping.hours import Hours, hours_of
+from pbem.store import clocks, contacts, games, outbox, plans, tournaments
 from pbem.store.database import Transaction
 from pbem.store.tables import OutboxRow, SeatRow
 
@@ -65,10 +77,12 @@ def days_mail(tx: Transaction, first: OutboxRow, now: datetime, locked: Collecti
 
 
 def wanted_now(tx: Transaction, row: OutboxRow, now: datetime) -> bool:
-    """Drops or puts off a mail as its player has chosen. Answers, invitations and news of a seat go at once."""
+    """Drops or puts off a mail as its player has chosen. Answers, people's invitations and news of a seat go now."""
     if row.kind in (ANSWER, *_DAILY) and now - row.queued_at < WAIT_FOR_PLANS and plans.ready(tx, row.game):
         row.next_try_at = now + timedelta(seconds=1)
         return False
+    if row.kind == ACCOUNT_NEWS or (row.kind == INVITATION and tournaments.has_started(tx, row.game)):
+        return _time_has_come(row, hours_of(tx, row.address or games.address(tx, row.game, row.seat)), now, now)
     if row.kind not in (*_DAILY, CLOCK, MORE_ORDERS, NEW_REVISION):
         return True
     address = games.seat(tx, row.game, row.seat).address
@@ -77,6 +91,11 @@ def wanted_now(tx: Transaction, row: OutboxRow, now: datetime) -> bool:
         row.state = "dropped"
         return False
     wanted = max(now, hours.morning_after(row.queued_at)) if is_daily(tx, row) else now
+    return _time_has_come(row, hours, wanted, now)
+
+
+def _time_has_come(row: OutboxRow, hours: Hours, wanted: datetime, now: datetime) -> bool:
+    """If not, puts the mail off until it is `wanted`, or to the end of the quiet hours that this falls in."""
     if quiet := hours.quiet_around(wanted):
         wanted = quiet[1]
     if wanted > now:

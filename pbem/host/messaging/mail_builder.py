@@ -18,6 +18,7 @@ from pbem.host.messaging.mail_lines import MAIL_VERBS
 from pbem.host.messaging.notices import AccountMail, Confirmation, Digest, Farewell, MailAnswer, Notice
 from pbem.host.model.mail_kinds import (
     ACCOUNT,
+    ACCOUNT_NEWS,
     ANSWER,
     CLOCK,
     HANDOVER,
@@ -250,7 +251,7 @@ class MailBuilder:
             return None
         assert row.id is not None
         stored = self.keys.decrypt_struct(row.contents, StoredAnswer) if row.contents else None
-        token = self._account_token(tx, row, row.address) if row.kind in (ACCOUNT, WELCOME) else ""
+        token = self._account_token(tx, row, row.address) if row.kind in (ACCOUNT, ACCOUNT_NEWS, WELCOME) else ""
         return AccountMail(
             id=row.id,
             tries=row.tries,
