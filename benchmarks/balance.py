@@ -13,6 +13,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks.plan_keeper import PlanKeeper
 from benchmarks.strategies import STRATEGIES
 from pbem.cli.pairs import pairs
 from pbem.conformance.selfplay import MAX_MOVES, LazyOffers
@@ -21,7 +22,6 @@ from pbem.engine.contract import Bot, View
 from pbem.engine.errors import SetupError
 from pbem.engine.play.entries import DiceRequest
 from pbem.engine.play.match import Match
-from pbem.engine.play.plan_keeper import PlanKeeper
 from pbem.games.somaliland import MODULE
 from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, Side
 from pbem.games.somaliland.model.game import Game

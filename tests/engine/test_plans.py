@@ -2,12 +2,12 @@
 
 import pytest
 
+from benchmarks.plan_keeper import PlanKeeper
 from pbem.engine.grammar import Grammar
 from pbem.engine.orders import Order, Text
 from pbem.engine.play.entries import Ordered
-from pbem.engine.play.message import play_message
+from pbem.engine.play.message import HostHooks, play_message
 from pbem.engine.play.plan_editor import PlanEditor
-from pbem.engine.play.plan_keeper import PlanKeeper
 from pbem.engine.play.plans import MAX_STEPS
 from pbem.engine.play.surprises import WrittenFrom, outlook_of, surprises
 from tests.engine.test_conditions import ones, race
@@ -202,7 +202,7 @@ def test_the_answer_says_what_each_step_is_for_and_what_would_be_refused():
     match = front(start="british").match
     editor = PlanEditor(match, "italian")
     text = "plan\nactivate desimone\nmove A 0101\nplan: buy sp; done\nplan: act desimone"
-    (answer,) = play_message(match, "italian", text, via="api", dice=ones, on_plan=editor.take).answers
+    (answer,) = play_message(match, "italian", text, via="api", dice=ones, hooks=HostHooks(on_plan=editor.take)).answers
     assert [block.title for block in answer.blocks[2:]] == [
         "Step 1, for your activation in turn 1",
         "Step 2, for your administration in turn 2",
@@ -211,7 +211,9 @@ def test_the_answer_says_what_each_step_is_for_and_what_would_be_refused():
     assert "Say what it is for" in PlanKeeper(match, ones).send("italian", "plan: done").refused.reason
 
     editor = PlanEditor(match := front().match, "british")
-    (answer,) = play_message(match, "british", "plan: move E 0101", via="api", dice=ones, on_plan=editor.take).answers
+    (answer,) = play_message(
+        match, "british", "plan: move E 0101", via="api", dice=ones, hooks=HostHooks(on_plan=editor.take)
+    ).answers
     assert '"move E 0101" would be refused' in answer.blocks[0].lines[1]
 
 
@@ -237,7 +239,7 @@ def test_a_plan_below_an_attack_was_written_before_its_losses():
     seen = outlook_of(match := keeper.match, "italian").seen
     editor = PlanEditor(match, "italian", written_from=WrittenFrom(seen, seen))
     text = "attack 1007 with B\ntry stay\ndone\nplan: activate desimone"
-    (answer,) = play_message(match, "italian", text, via="api", dice=ones, on_plan=editor.take).answers
+    (answer,) = play_message(match, "italian", text, via="api", dice=ones, hooks=HostHooks(on_plan=editor.take)).answers
     warning = answer.blocks[0].lines[1]
     assert "You have had losses: B" in warning and "combat" not in warning
 

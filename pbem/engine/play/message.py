@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 import msgspec
 
@@ -12,7 +13,7 @@ from pbem.engine.errors import Illegal, Malformed, OutOfTurn, Refusal
 from pbem.engine.forms import write
 from pbem.engine.grammar import Grammar
 from pbem.engine.language import builtin_orders as builtin
-from pbem.engine.language.planning_lines import branch_of, takes_lines_below
+from pbem.engine.language.planning_lines import PLANNING_LINES, branch_of, takes_lines_below
 from pbem.engine.line import UNSTORABLE, Line
 from pbem.engine.orders import Order, Question
 from pbem.engine.play import draws, timeouts, upgrades
@@ -104,6 +105,30 @@ def _no_plans(orders: Sequence[Order | Refusal]) -> tuple[Block, ...]:
     raise Refusal('No plan is kept here. To preview a step, send its orders without the "plan" line.')
 
 
+class HostHooks(NamedTuple):
+    """What only a host can do or know while a message is played. The defaults are for a match that no host holds."""
+
+    run_command: Callable[[builtin.HostCommand], str] = _no_host
+    """Carries out a `HostCommand`, and returns a sentence for the player or raises a `Refusal`."""
+    on_plan: Callable[[Sequence[Order | Refusal]], tuple[Block, ...]] = _no_plans
+    """Takes a `plan` line, with the lines of its steps, and gives the answer or raises a `Refusal`."""
+    before_line: Callable[[], None] = lambda: None
+    """May raise a `Refusal`, to stop the message before its next line."""
+    admit: Callable[[Order, Sequence[Entry]], None] = lambda order, played: None
+    """Raises a `Refusal` if the host has no room for an order or a `say`, after the message's entries so far."""
+    at_start: Callable[[], Sequence[Entry]] = tuple
+    """Plays the server's own orders if a `join` starts the game, before any further line."""
+    fork_obstacle: str = ""
+    """Why the host could not make a fork now, if it could not."""
+    upgrade_obstacle: Callable[[int], str] = lambda revision: ""
+    """Says why the host could not upgrade to a revision now, if it could not."""
+    newest: int = 0
+    """The module's newest revision."""
+
+
+_NO_HOOKS = HostHooks()
+
+
 def play_message(
     match: Match,
     seat: str,
@@ -113,27 +138,13 @@ def play_message(
     dice: DiceSource,
     name: str = "",
     outdated: bool = False,
-    run_command: Callable[[builtin.HostCommand], str] = _no_host,
-    fork_obstacle: str = "",
-    newest: int = 0,
-    upgrade_obstacle: Callable[[int], str] = lambda revision: "",
     was_due: bool = False,
-    admit: Callable[[Order, Sequence[Entry]], None] = lambda order, played: None,
-    at_start: Callable[[], Sequence[Entry]] = tuple,
-    on_plan: Callable[[Sequence[Order | Refusal]], tuple[Block, ...]] = _no_plans,
-    before_line: Callable[[], None] = lambda: None,
+    hooks: HostHooks = _NO_HOOKS,
 ) -> MessageResult:
     """Plays the lines in order. Those accepted stand even if a later one fails, so an error never takes back a die.
 
     `outdated`: the message was written for an earlier decision, so only its questions and standing orders count.
-    `run_command`: carries out a `HostCommand`, and returns a sentence for the player or raises a `Refusal`.
-    `fork_obstacle`: why the host could not make a fork now, if it could not.
-    `newest`: the module's newest revision. `upgrade_obstacle` says why the host could not upgrade to a revision now.
     `was_due`: taken from the `RestOfMessage`, if `text` is the rest of one.
-    `admit`: raises a `Refusal` if the host has no room for an order or a `say`, after the message's entries so far.
-    `at_start`: plays the server's own orders if a `join` starts the game, before any further line.
-    `on_plan`: takes a `plan` line, with the lines of its steps, and gives the answer or raises a `Refusal`.
-    `before_line`: may raise a `Refusal`, to stop the message before its next line.
     """
     lines, orders = _read(match.grammar, order_lines(text))
     if not lines:
@@ -141,55 +152,12 @@ def play_message(
     if len(lines) > MAX_LINES:
         reason = f"A message can hold at most {MAX_LINES} orders; this one has {len(lines)}. None was played."
         return MessageResult(refused=RefusedLine(_printable(lines[MAX_LINES]), reason))
-    newest = max(newest, match.rules.revision)
-    run = _MessageRun(
-        match, seat, via, dice, name or seat, outdated, run_command, fork_obstacle, newest, upgrade_obstacle, admit
-    )
-    run.at_start, run.began_provisional = at_start, match.is_provisional
     sent = (order.order if isinstance(order, builtin.Try) else order for order in orders)
-    run.picture = next((each.path for each in sent if isinstance(each, builtin.Attachment) and each.is_picture), "")
+    picture = next((each.path for each in sent if isinstance(each, builtin.Attachment) and each.is_picture), "")
+    run = _MessageRun(match, seat, via, dice, name or seat, outdated, hooks, picture, match.is_provisional)
     run.note_turn(was_due)
-    result, end_of_parts = run.result, 0
-    at = 0
-    while at < len(lines):
-        line = lines[at]
-        try:
-            if isinstance(order := orders[at], Refusal):
-                raise order
-            run.is_further_part = at < end_of_parts
-            if not run.is_further_part:
-                before_line()
-            if isinstance(order, builtin.If | builtin.Else | builtin.PlanLine):
-                is_plan = isinstance(order, builtin.PlanLine)
-                count, chosen = run.keep_plan(lines[at:], orders[at:], on_plan) if is_plan else run.choose(orders[at:])
-                if len(lines) - count + len(chosen) > MAX_LINES:
-                    raise Malformed(f"A message can hold at most {MAX_LINES} orders, with those in its conditions.")
-                # What is left of the message no longer has the condition, so nothing ever tests it a second time.
-                lines[at : at + count] = map(write, chosen)
-                orders = [*orders[:at], *chosen, *orders[at + count :]]
-                continue
-            if not run.is_further_part:
-                end_of_parts = at + len(parts := _parts_from(orders[at:]))
-                run.try_parts(parts)
-            run.take(order)
-            at += 1
-            continue
-        except _WaitingForDice as waiting:
-            rest = (*waiting.parts, *lines[at + 1 :])
-            result.rest = RestOfMessage(rest, run.was_due)
-            if rest:
-                result.refused = RefusedLine(_printable(rest[0]), _NO_DICE_YET)
-                result.unplayed = [_printable(later) for later in rest[1:]]
-            break
-        except Refusal as refusal:
-            reason = str(refusal)
-        except RulesBug as bug:
-            result.bug = bug
-            reason = "The server failed on this order, so it was not played. Please tell the host."
-        result.refused = RefusedLine(_printable(line), reason)
-        result.unplayed = [_printable(rest) for rest in lines[at + 1 :]]
-        break
-    return result
+    run.play_lines(lines, orders)
+    return run.result
 
 
 def _read(grammar: Grammar, typed: list[str]) -> tuple[list[str], Sequence[Order | Refusal]]:
@@ -249,25 +217,60 @@ class _MessageRun:
     dice: DiceSource
     name: str
     outdated: bool
-    run_command: Callable[[builtin.HostCommand], str]
-    fork_obstacle: str
-    newest: int
-    upgrade_obstacle: Callable[[int], str]
-    admit: Callable[[Order, Sequence[Entry]], None]
-    at_start: Callable[[], Sequence[Entry]] = tuple
-    picture: str = ""
+    hooks: HostHooks
+    picture: str
     """The first picture that the message attaches. A mail's files are played after its orders."""
+    began_provisional: bool
     result: MessageResult = field(default_factory=MessageResult)
     answered: set[tuple[str, int]] = field(default_factory=set)
     """Each question, with the seq at which it was answered."""
     was_due: bool = False
     handed_off: bool = False
     seat_given_up: bool = False
-    began_provisional: bool = False
     is_further_part: bool = False
     """Whether the order was admitted with the one that it continues."""
 
+    def play_lines(self, lines: list[str], orders: Sequence[Order | Refusal]) -> None:
+        """Plays each line's order, as far as the first that is refused or waits for dice."""
+        at = end_of_parts = 0
+        try:
+            while at < len(lines):
+                if isinstance(order := orders[at], Refusal):
+                    raise order
+                self.is_further_part = at < end_of_parts
+                if not self.is_further_part:
+                    self.hooks.before_line()
+                if isinstance(order, PLANNING_LINES):
+                    is_plan = isinstance(order, builtin.PlanLine)
+                    count, chosen = self._keep_plan(lines[at:], orders[at:]) if is_plan else self._choose(orders[at:])
+                    if len(lines) - count + len(chosen) > MAX_LINES:
+                        raise Malformed(f"A message can hold at most {MAX_LINES} orders, with those in its conditions.")
+                    # What is left of the message no longer has the condition, so nothing ever tests it a second time.
+                    lines[at : at + count] = map(write, chosen)
+                    orders = [*orders[:at], *chosen, *orders[at + count :]]
+                    continue
+                if not self.is_further_part:
+                    end_of_parts = at + len(parts := _parts_from(orders[at:]))
+                    self._try_parts(parts)
+                self.take(order)
+                at += 1
+        except _WaitingForDice as waiting:
+            self.result.rest = RestOfMessage(rest := (*waiting.parts, *lines[at + 1 :]), self.was_due)
+            if rest:
+                self._refuse(rest, _NO_DICE_YET)
+        except Refusal as refusal:
+            self._refuse(lines[at:], str(refusal))
+        except RulesBug as bug:
+            self.result.bug = bug
+            self._refuse(lines[at:], "The server failed on this order, so it was not played. Please tell the host.")
+
+    def _refuse(self, lines: Sequence[str], reason: str) -> None:
+        """Refuses the first of the lines, and leaves the others unplayed."""
+        first, *self.result.unplayed = map(_printable, lines)
+        self.result.refused = RefusedLine(first, reason)
+
     def take(self, order: Order) -> None:
+        """Answers a question or plays an order, or raises a `Refusal`."""
         if isinstance(order, builtin.Try):
             try:
                 self.take(order.order)
@@ -278,44 +281,61 @@ class _MessageRun:
             return
         if isinstance(order, builtin.Preview):  # one that begins a line never gets here
             raise Malformed('Write "preview" on a line of its own, above the orders.')
-        match, playing = self.match, self.match.status == "playing"
         if self.seat_given_up:
             raise OutOfTurn(_SEAT_GIVEN_UP)
-        if not isinstance(order, Question) or isinstance(order, builtin.HostCommand):
-            self._expect_same_side()
-        if isinstance(order, builtin.Substitute) and self.outdated:
-            raise OutOfTurn(_OUTDATED)
         if isinstance(order, Question):
-            if isinstance(order, builtin.Say):
-                self.admit(order, self.result.entries)
-                self.result.said.append(order.text)
-            elif (asked := (write(order), match.seq)) not in self.answered or isinstance(order, builtin.HostCommand):
-                self.result.answers.append(Answer(write(order), self._answer(order)))
-                self.answered.add(asked)
-            self.result.accepted.append(write(order))
+            self._ask(order)
             return
-        if self.outdated and not order.standing and not match.ended:
+        self._expect_same_side()
+        if self.outdated and not order.standing and not self.match.ended:
             raise OutOfTurn(_OUTDATED)
         if not isinstance(order, Bid):
-            match.expect_sides(order)
-        if playing and self.fork_obstacle and isinstance(order, builtin.OfferFork | builtin.AcceptFork):
-            raise Illegal(self.fork_obstacle)
+            self.match.expect_sides(order)
         if isinstance(order, _ALSO_AFTER_HAND_OFF):
-            self.admit(order, self.result.entries)
-            logged = timeouts.order_to_log(match, self.seat, order)
-            if isinstance(order, draws.OFFERS) and playing:
-                logged = draws.offer_to_log(match.meta, match.rules, match.rules.seats[self.seat])
-            if isinstance(order, builtin.UpgradeConsent) and playing:
-                order = logged = self._with_revision(order)
-            if isinstance(order, builtin.ClaimWin):
-                self.result.entries += timeouts.claim(match, self.seat, self.via, self.dice)
-            else:
-                self.result.entries += match.play(self.seat, logged, self.via, self.dice)
-            self.result.accepted.append(write(order))
-            if match.status == "rolling":
-                raise _WaitingForDice([])
-            return
-        playing = playing and not match.is_provisional
+            self._play_at_any_time(order)
+        else:
+            self._play_expanded(order)
+
+    def _ask(self, question: Question) -> None:
+        result, line = self.result, write(question)
+        if isinstance(question, builtin.Say):
+            self.hooks.admit(question, result.entries)
+            result.said.append(question.text)
+        elif isinstance(question, builtin.HostCommand):
+            self._expect_same_side()
+            gives_up_seat = isinstance(question, builtin.Substitute)
+            if gives_up_seat and self.outdated:
+                raise OutOfTurn(_OUTDATED)
+            result.answers.append(Answer(line, (Notes("Noted", (self.hooks.run_command(question),)),)))
+            self.seat_given_up = gives_up_seat
+        elif (line, self.match.seq) not in self.answered:
+            result.answers.append(Answer(line, answer_question(self.match, self.seat, question)))
+            self.answered.add((line, self.match.seq))
+        result.accepted.append(line)
+
+    def _play_at_any_time(self, order: Order) -> None:
+        """Plays one of `_ALSO_AFTER_HAND_OFF`. What is logged for it may differ from what was typed."""
+        match, playing = self.match, self.match.status == "playing"
+        if playing and self.hooks.fork_obstacle and isinstance(order, builtin.OfferFork | builtin.AcceptFork):
+            raise Illegal(self.hooks.fork_obstacle)
+        self.hooks.admit(order, self.result.entries)
+        logged = timeouts.order_to_log(match, self.seat, order)
+        if isinstance(order, draws.OFFERS) and playing:
+            logged = draws.offer_to_log(match.meta, match.rules, match.rules.seats[self.seat])
+        if isinstance(order, builtin.UpgradeConsent) and playing:
+            order = logged = self._with_revision(order)
+        if isinstance(order, builtin.ClaimWin):
+            self.result.entries += timeouts.claim(match, self.seat, self.via, self.dice)
+        else:
+            self.result.entries += match.play(self.seat, logged, self.via, self.dice)
+        self.result.accepted.append(write(order))
+        if match.status == "rolling":
+            raise _WaitingForDice([])
+
+    def _play_expanded(self, order: Order) -> None:
+        """Plays the orders that the rules make of a typed one."""
+        match = self.match
+        playing = match.status == "playing" and not match.is_provisional
         tried_in_vain = not all(each.is_branch_not_taken for each in self.result.skipped)
         guarded = tried_in_vain and self.via in _TYPED_BY_PEOPLE and playing
         if guarded and match.rules.wastes_turn(match.state, self.seat, order):
@@ -329,7 +349,7 @@ class _MessageRun:
             if match.status == "rolling":
                 raise _WaitingForDice([write(later) for later in parts[played:]])
 
-    def choose(self, orders: Sequence[Order | Refusal]) -> tuple[int, Sequence[Order]]:
+    def _choose(self, orders: Sequence[Order | Refusal]) -> tuple[int, Sequence[Order]]:
         """Settles an `if` and all its `else` lines at once. Gives how many lines they are, and the orders to play."""
         if not isinstance(first := orders[0], builtin.If):
             raise Malformed('An "else" must come straight after an "if".')
@@ -346,12 +366,7 @@ class _MessageRun:
                 self.result.skipped.append(RefusedLine(write(order), FALSE_CONDITION if at < taken else OTHER_BRANCH))
         return len(chain), self.match.grammar.read(branches[taken].body) if any(true) else ()
 
-    def keep_plan(
-        self,
-        lines: Sequence[str],
-        orders: Sequence[Order | Refusal],
-        on_plan: Callable[[Sequence[Order | Refusal]], tuple[Block, ...]],
-    ) -> tuple[int, Sequence[Order]]:
+    def _keep_plan(self, lines: Sequence[str], orders: Sequence[Order | Refusal]) -> tuple[int, Sequence[Order]]:
         """Hands a `plan` line and its steps over. Gives how many lines they are, and those among them to play now."""
         if self.seat_given_up:
             raise OutOfTurn(_SEAT_GIVEN_UP)
@@ -364,16 +379,17 @@ class _MessageRun:
         # A mail's files come after all its lines, and a question is of use only now.
         asked = (each for each in orders if isinstance(each, Question | builtin.Attachment))
         now = [each for each in asked if not isinstance(each, builtin.Say | builtin.HostCommand)]
-        answer = Answer(PLAN, on_plan([order for order in orders if order not in now]))
+        answer = Answer(PLAN, self.hooks.on_plan([order for order in orders if order not in now]))
         self.result.answers = [*(each for each in self.result.answers if each.line != PLAN), answer]
         self.result.accepted += [PLAN] * (PLAN not in self.result.accepted)
         return len(orders), now
 
-    def try_parts(self, parts: Sequence[Order]) -> None:
+    def _try_parts(self, parts: Sequence[Order]) -> None:
         """Refuses a long order if any of its parts would be refused. It changes nothing."""
         if not parts[1:]:
             return
-        trial = replace(self, match=self.match.copy(), admit=lambda order, played: None, result=MessageResult())
+        unlimited = self.hooks._replace(admit=_NO_HOOKS.admit)
+        trial = replace(self, match=self.match.copy(), hooks=unlimited, result=MessageResult())
         try:
             for part in parts:
                 trial.take(part)
@@ -382,8 +398,8 @@ class _MessageRun:
 
     def _with_revision(self, order: builtin.UpgradeConsent) -> builtin.UpgradeConsent:
         rules = self.match.rules
-        order = upgrades.order_to_log(self.match.meta, rules, order, self.newest)
-        if order.revision and order.revision > rules.revision and (why := self.upgrade_obstacle(order.revision)):
+        order = upgrades.order_to_log(self.match.meta, rules, order, max(self.hooks.newest, rules.revision))
+        if order.revision and order.revision > rules.revision and (why := self.hooks.upgrade_obstacle(order.revision)):
             raise Illegal(why)
         return order
 
@@ -401,7 +417,7 @@ class _MessageRun:
         if self.handed_off and not match.ended:
             raise OutOfTurn("The turn had passed by then, so this line and those after it were not played.")
         if not self.is_further_part:
-            self.admit(order, entries)
+            self.hooks.admit(order, entries)
         if isinstance(order, builtin.Join):
             if match.has_joined(self.seat):
                 raise Illegal("You have already joined this game.")
@@ -409,7 +425,7 @@ class _MessageRun:
                 raise Malformed(f"A phrase can be at most {MAX_PHRASE} characters long.")
             is_new = match.state is None  # a fork has its parent's
             entries += match.join(self.seat, self.name, order.phrase, self.dice)
-            entries += self.at_start() if is_new and match.status == "playing" else ()
+            entries += self.hooks.at_start() if is_new and match.status == "playing" else ()
         elif isinstance(order, builtin.Undo | builtin.UndoAll):
             entries += match.undo(self.seat)
             while isinstance(order, builtin.UndoAll) and match.undoable(self.seat):
@@ -419,10 +435,3 @@ class _MessageRun:
             entries += match.play(self.seat, order, self.via, self.dice)
             self.note_turn(was_due)
         self.seat = match.seat_since(self.seat, seq)
-
-    def _answer(self, question: Question) -> tuple[Block, ...]:
-        if isinstance(question, builtin.HostCommand):
-            done = self.run_command(question)
-            self.seat_given_up = isinstance(question, builtin.Substitute)
-            return (Notes("Noted", (done,)),)
-        return answer_question(self.match, self.seat, question)

@@ -32,7 +32,7 @@ _OTHER_WORDS = {"loss": "losses", "enemies": "enemy", "combats": "combat"} | {ca
 
 @dataclass
 class PlanEditor:
-    """Give `take` to `play_message` as `on_plan`, and keep `plan` afterwards."""
+    """Give `take` to `play_message` as the hook `on_plan`, and keep `plan` afterwards."""
 
     match: Match
     seat: str

@@ -101,7 +101,7 @@ class Outcome(Protocol):
 
 
 Send = Callable[[str, Callable[[], None]], Outcome]
-"""`send(text, before_line)` plays a message for the seat, and passes `before_line` on to `play_message`."""
+"""`send(text, before_line)` plays a message for the seat, with `before_line` among its `HostHooks`."""
 
 
 def called(match: Match, seat: str, plan: SeatPlan) -> SeatPlan:

@@ -14,7 +14,7 @@ from pbem.engine.language.planning_lines import branch_of
 from pbem.engine.orders import Order, Question
 from pbem.engine.play.known_match import KnownMatch, PreviewedOrder, PreviewStop, no_dice
 from pbem.engine.play.match import Match
-from pbem.engine.play.message import Answer, MessageResult, RefusedLine, order_lines, play_message
+from pbem.engine.play.message import Answer, HostHooks, MessageResult, RefusedLine, order_lines, play_message
 from pbem.engine.play.report import ReportLine
 from pbem.engine.play.seat_view import recent_report, view_of
 
@@ -116,10 +116,8 @@ def _play(known: KnownMatch, lines: Sequence[str], via: str, newest: int) -> tup
     before = _tracks(view_of(known, known.seat).blocks)
     if not lines:
         return before, MessageResult()
-    text = "\n".join(lines)
-    result = play_message(
-        known, known.seat, text, via=via, dice=no_dice, run_command=lambda _: _NOT_DONE, newest=newest
-    )
+    hooks = HostHooks(run_command=lambda _: _NOT_DONE, newest=newest)
+    result = play_message(known, known.seat, "\n".join(lines), via=via, dice=no_dice, hooks=hooks)
     if result.bug:
         raise result.bug
     return before, result

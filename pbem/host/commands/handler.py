@@ -12,7 +12,7 @@ from pbem.engine.errors import Illegal, Refusal
 from pbem.engine.language.builtin_orders import ClaimWin
 from pbem.engine.orders import Order
 from pbem.engine.play.entries import Entry
-from pbem.engine.play.message import JUST_SETTLED, RefusedLine, play_message
+from pbem.engine.play.message import JUST_SETTLED, HostHooks, RefusedLine, play_message
 from pbem.engine.play.plan_editor import PlanEditor
 from pbem.engine.play.plans import SeatPlan
 from pbem.engine.play.seat_view import SeatView
@@ -102,23 +102,19 @@ class CommandHandler:
             return editor.take(orders)
 
         with guarded():
-            outcome = play_message(
-                match,
-                seat,
-                text,
-                via=via,
-                dice=live.writer.chains,
-                name=name or former_name,
-                outdated=outdated,
+            hooks = HostHooks(
                 run_command=commands.take,
-                fork_obstacle=self.fork_identities.obstacle(live),
-                newest=live.module.revision,
-                upgrade_obstacle=partial(upgrading.obstacle, live),
-                was_due=was_due,
-                admit=admit,
-                at_start=partial(secret_part, tx, live),
                 on_plan=on_plan,
                 before_line=before_line,
+                admit=admit,
+                at_start=partial(secret_part, tx, live),
+                fork_obstacle=self.fork_identities.obstacle(live),
+                upgrade_obstacle=partial(upgrading.obstacle, live),
+                newest=live.module.revision,
+            )
+            dice, name_to_log = live.writer.chains, name or former_name
+            outcome = play_message(
+                match, seat, text, via=via, dice=dice, name=name_to_log, outdated=outdated, was_due=was_due, hooks=hooks
             )
         if outcome.bug:
             log_bug(live.id, outcome.bug)

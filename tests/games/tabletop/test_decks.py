@@ -5,7 +5,7 @@ import pytest
 from pbem.engine.errors import Malformed
 from pbem.engine.form_input import order_from
 from pbem.engine.forms import write
-from pbem.engine.play.message import play_message
+from pbem.engine.play.message import HostHooks, play_message
 from pbem.games.tabletop import MODULE, orders
 from tests.games.umpire.club import Club
 from tests.mail.reading.kit import reading
@@ -146,7 +146,8 @@ def test_a_long_list_is_played_whole_or_not_at_all(revision, last, cause):
 def test_a_long_list_is_admitted_to_the_log_as_one():
     club, asked = Club(MODULE), []
     text = "deck a Ace\ninsert a King\ninsert a Queen\ndeck b Ace"
-    play_message(club.match, "red", text, via="web", dice=None, admit=lambda order, played: asked.append(write(order)))
+    hooks = HostHooks(admit=lambda order, played: asked.append(write(order)))
+    play_message(club.match, "red", text, via="web", dice=None, hooks=hooks)
     assert asked == ["deck a Ace", "deck b Ace"]
     assert cards(club) == {"a": ["Ace", "King", "Queen"], "b": ["Ace"]}
 

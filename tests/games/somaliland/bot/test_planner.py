@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from benchmarks import balance, planner
+from benchmarks.plan_keeper import PlanKeeper
 from pbem.engine import registry
 from pbem.engine.play.match import Match
-from pbem.engine.play.plan_keeper import PlanKeeper
 from pbem.engine.play.seat_view import offers_of, view_of
 from pbem.games.somaliland import MODULE
 from pbem.games.somaliland.model.counters import Side

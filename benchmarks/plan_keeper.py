@@ -1,4 +1,4 @@
-"""Plays messages and plans on a match that no host holds, as a benchmark, a bot's trial or a check does."""
+"""Plays messages and plans on a match that no host holds, for benchmarks and tests."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from functools import partial
 
 from pbem.engine.play.entries import DiceSource, Entry
 from pbem.engine.play.match import Match
-from pbem.engine.play.message import MessageResult, play_message
+from pbem.engine.play.message import HostHooks, MessageResult, play_message
 from pbem.engine.play.plan_editor import PlanEditor
 from pbem.engine.play.plans import SeatPlan, advance, called
 
@@ -37,8 +37,8 @@ class PlanKeeper:
         self, seat: str, text: str, before_line: Callable[[], None] = lambda: None, editor: PlanEditor | None = None
     ) -> MessageResult:
         match, calls = self.match, self.match.calls
-        on_plan = (editor or PlanEditor(match, seat)).take
-        result = play_message(match, seat, text, via=self.via, dice=self.dice, on_plan=on_plan, before_line=before_line)
+        hooks = HostHooks(on_plan=(editor or PlanEditor(match, seat)).take, before_line=before_line)
+        result = play_message(match, seat, text, via=self.via, dice=self.dice, hooks=hooks)
         if result.bug:
             raise result.bug
         self.entries += result.entries
