@@ -9,12 +9,11 @@ from collections.abc import Collection, Mapping
 
 import msgspec
 
+from pbem.audit.export import as_file
 from pbem.audit.playback import play_back
 from pbem.audit.verify import checked_games, verify
 from pbem.conformance.bids import check_bids
-from pbem.conformance.probing import Disguise as Disguise
-from pbem.conformance.probing import Nonconforming as Nonconforming
-from pbem.conformance.probing import Probe, difference, shown
+from pbem.conformance.probing import Disguise, Nonconforming, Probe, difference, shown
 from pbem.conformance.revisions import check_errata, check_upgrades
 from pbem.conformance.selfplay import PlayedGame, Selfplay, SelfplayFailed
 from pbem.engine import registry
@@ -54,7 +53,7 @@ def check(
         except SelfplayFailed as failure:
             cause = failure.__cause__
             raise Nonconforming(f"Seed {number}: {cause}" if isinstance(cause, Nonconforming) else failure) from cause
-        log = b"".join(event.line + b"\n" for event in game.events)
+        log = as_file(game.events)
         _replays(module, game, log)
         if number == seed and registry.installed().get(module.id) is module:
             _replays_elsewhere(game, log)

@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 
 from pbem.engine.blanks import Blank
-from pbem.engine.blocks import Action, Cards
+from pbem.engine.blocks import Action, cards_in
 from pbem.engine.errors import BadField, Refusal
 from pbem.engine.form_input import FormValues, order_from
 from pbem.engine.forms import Field, Shape, form_of, renamed, write
@@ -100,8 +100,7 @@ def button_fault(match: Match, seat: str) -> str | None:
     for offer in offers:
         if offer.form and offer.form not in forms:
             return f'"{offer.line}" opens the form "{offer.form}", which {seat} does not have'
-    cards = (card for block in blocks if isinstance(block, Cards) for card in block.cards)
-    buttons: list[Offer | Action] = [*offers, *(action for card in cards for action in card.actions)]
+    buttons: list[Offer | Action] = [*offers, *(action for card in cards_in(blocks) for action in card.actions)]
     page = None
     for button in (button for button in buttons if not button.form):
         with suppress(Refusal):

@@ -81,7 +81,7 @@ def _preview(match: Match, seat: str, lines: Sequence[str]) -> Preview:
 
 def _expect_agreement(match: Match, seat: str, preview: Preview, told: str) -> None:
     """Plays for real what the preview played, and then the line that it ended at."""
-    real = Match.restore(match.rules, match.snapshot())
+    real = match.copy()
     real.whole_report = True
     ended_at = len(preview.lines) - len(preview.untried) - bool(preview.stop or preview.refused)
     if orders := "\n".join(each.line for each in preview.played):

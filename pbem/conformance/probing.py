@@ -11,7 +11,7 @@ import msgspec
 from pbem.conformance.forms import CANARY, ODD_WORDS, button_fault, filled, form_fault, sent
 from pbem.conformance.planning import planning_fault
 from pbem.conformance.previews import PreviewFault, check_previews, reach_questions
-from pbem.engine.blocks import Cards
+from pbem.engine.blocks import cards_in
 from pbem.engine.contract import ALL, UMPIRE
 from pbem.engine.forms import write
 from pbem.engine.play.entries import DiceRequest, Ordered, Rolled
@@ -67,7 +67,7 @@ class Probe:
         for seat, before in seen.items():
             if isinstance(overlays := before["overlays"], Sized) and len(overlays) > MOST_OVERLAYS:
                 self._fail(f"a view has {len(overlays)} overlays, and a map can show {MOST_OVERLAYS}")
-            if found := difference(before, shown(self._copy(), seat)):
+            if found := difference(before, shown(self.match.copy(), seat)):
                 self._fail(f"a saved and restored game looks different to {seat}, so not all is in the state: {found}")
         self._expect_no_float(msgspec.to_builtins(self.match.state, builtin_types=(set, frozenset)))
         seat = self.chance.choice([*self.match.rules.seats, *(prompt.seat for prompt in self.match.due)])
@@ -85,7 +85,7 @@ class Probe:
             check_previews(self.match, twin, seat, tried, asking)
         except PreviewFault as failure:
             self._fail(str(failure))
-        if fault := planning_fault(self.match, twin or self._copy(), seat, asking):
+        if fault := planning_fault(self.match, twin or self.match.copy(), seat, asking):
             self._fail(fault)
         self._disguised(None, [], seen[None])
         self._absences()
@@ -93,17 +93,17 @@ class Probe:
     def _absences(self) -> None:
         """Checks that any player can run out of time, resign or be substituted. A fork substitutes every seat."""
         for prompt in self.match.due:
-            if prompt.timeout and (refused := self._send(self._copy(), prompt.seat, prompt.timeout, 0).refused):
+            if prompt.timeout and (refused := self._send(self.match.copy(), prompt.seat, prompt.timeout, 0).refused):
                 self._fail(f'the clock would play "{prompt.timeout}" for {prompt.seat}, in vain: {refused.reason}')
         if self.match.rules.plays_on:
             self._resignation(self.chance.choice(list(self.match.rules.seats)))
         try:
-            self._copy().fork()
+            self.match.copy().fork()
         except RulesBug as bug:
             raise Nonconforming(f"The rules failed on a substitute: {bug.__cause__!r}") from bug
 
     def _resignation(self, seat: str) -> None:
-        after, sides = self._copy(), self.match.rules.seats
+        after, sides = self.match.copy(), self.match.rules.seats
         if not self._send(after, seat, "resign confirm", 0).refused and not after.ended:
             if not after.due or any(sides[prompt.seat] == sides[seat] for prompt in after.due):
                 self._fail(f"once {seat} has resigned, the game waits for {'its side' if after.due else 'nobody'}")
@@ -115,7 +115,7 @@ class Probe:
         anybodys = [offer.line for prompt in match.due for offer in offers_of(match, prompt.seat)]
         if barred := [line for line in offered if _BUILT_IN.match(line)]:
             self._fail(f'"{barred[0]}" is suggested, which is for the platform to offer')
-        cards = [card for block in view_of(match, seat).blocks if isinstance(block, Cards) for card in block.cards]
+        cards = cards_in(view_of(match, seat).blocks)
         words = " ".join(anybodys).split()
         buttons = [action.line for card in cards for action in card.actions if action.line]
         blanks = list(match.rules.blanks(match.state, seat))
@@ -136,7 +136,7 @@ class Probe:
         return self.chance.sample(things, min(len(things), _LINES_A_SEAT))
 
     def _try(self, seat: str, line: str, legal: bool, seen: dict[str | None, dict[str, object]]) -> None:
-        after = self._copy()
+        after = self.match.copy()
         outcome = self._send(after, seat, line, 0)
         if outcome.refused and legal:
             self._fail(f'"{line}" is suggested to {seat}, and refused: {outcome.refused.reason}')
@@ -148,7 +148,7 @@ class Probe:
         if after.ended or not isinstance(order, Ordered):
             return
         secret = {entry.audience for entry in outcome.entries if isinstance(entry, Rolled)} - {ALL}
-        twin = self._copy()
+        twin = self.match.copy()
         if secret:
             self._send(twin, seat, line, 1)
         private = order.audience != ALL and after.opened == self.match.opened
@@ -179,14 +179,14 @@ class Probe:
         side = self.match.rules.seats.get(seat or "")
         if self.disguise is None or side == UMPIRE:
             return None
-        twin = self._copy()
+        twin = self.match.copy()
         self.disguise(twin.state, side, self.chance)
         twin.meta.at_stop, twin.meta.since_stop = msgspec.msgpack.encode(twin.state), []
         twin.meta.due = tuple(twin.rules.due(twin.state))
         if found := difference(seen | {"undo": None}, shown(twin, seat) | {"undo": None}):
             self._fail(f"what {side or 'a spectator'} may not know changes its {found}")
         for line in lines if seat else ():
-            one, other = (self._send(self._copy(each), str(seat), line, 0) for each in (self.match, twin))
+            one, other = (self._send(each.copy(), str(seat), line, 0) for each in (self.match, twin))
             if (one.refused, one.answers) != (other.refused, other.answers) and line.split()[:1] != ["undo"]:
                 self._fail(
                     f'the answer to "{line}" from {seat} turns on a secret: {one.refused} against {other.refused}'
@@ -204,7 +204,7 @@ class Probe:
             outcome = play_message(match, seat, line, via="bot", dice=dice)
         except Exception as error:
             raise Nonconforming(f'The rules failed on "{line}" from {seat}: {error!r}') from error
-        if isinstance(bug := outcome.bug, RulesBug):
+        if bug := outcome.bug:
             raise Nonconforming(
                 f'The rules failed on "{line}" from {seat}, or refused it after a die: {bug.__cause__!r}'
             ) from bug
@@ -215,9 +215,6 @@ class Probe:
             self._fail(f"the state holds the float {value}; use whole numbers")
         for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ():
             self._expect_no_float(inner)
-
-    def _copy(self, match: Match | None = None) -> Match:
-        return Match.restore(self.match.rules, (match or self.match).snapshot())
 
     def _fail(self, fault: str) -> None:
         raise Nonconforming(f"After event {self.match.seq}, {fault}")

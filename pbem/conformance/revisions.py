@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 from pbem.conformance.probing import Nonconforming
 from pbem.conformance.selfplay import Selfplay, SelfplayFailed, logged_data
@@ -11,8 +11,8 @@ from pbem.engine import registry
 from pbem.engine.contract import Module, Rules
 from pbem.engine.errors import SetupError
 from pbem.engine.language import builtin_orders
-from pbem.engine.play.entries import DiceRequest
 from pbem.engine.play.faults import RulesBug
+from pbem.engine.play.known_match import no_dice
 from pbem.engine.play.match import Match
 
 _MOST_EVENTS = 1000
@@ -71,15 +71,11 @@ def check_upgrades(
 
 def upgraded_copy(match: Match, rules: Rules[Any]) -> Match:
     """A copy of the match after every side has agreed to upgrade. Raises `RulesBug` if the new rules fail."""
-    copy = Match.restore(match.rules, match.snapshot(), match.clock)
+    copy = match.copy()
     out = copy.meta.dropped_out
     first, *others = sorted({side: seat for seat, side in rules.seats.items()}.items(), key=lambda each: each[0] in out)
-    copy.play(first[1], builtin_orders.OfferUpgrade(rules.revision), "api", _no_dice)
+    copy.play(first[1], builtin_orders.OfferUpgrade(rules.revision), "api", no_dice)
     for _, seat in others:
-        copy.play(seat, builtin_orders.AcceptUpgrade(rules.revision), "api", _no_dice)
+        copy.play(seat, builtin_orders.AcceptUpgrade(rules.revision), "api", no_dice)
     copy.upgrade(rules)
     return copy
-
-
-def _no_dice(request: DiceRequest) -> NoReturn:
-    raise AssertionError("consent needs no dice")

@@ -1,5 +1,6 @@
 """The generic pieces from which a game builds a view. Pages, mail and the API all draw these and nothing else."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
@@ -262,3 +263,11 @@ class Plan(_Block, frozen=True, tag="plan"):
 
 
 Block = HexMap | Tracks | Grid | Notes | Cards | Chart | Plan | FreeBoard
+
+
+def tracks_in(blocks: Iterable[Block]) -> list[Track]:
+    return [track for block in blocks if isinstance(block, Tracks) for track in block.tracks]
+
+
+def cards_in(blocks: Iterable[Block]) -> list[Card]:
+    return [card for block in blocks if isinstance(block, Cards) for card in block.cards]

@@ -15,7 +15,6 @@ import msgspec
 from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block, Cards
 from pbem.engine.box import BoxData
-from pbem.engine.display_names import display_name
 from pbem.engine.errata import Errata
 from pbem.engine.errors import Malformed, SetupError
 from pbem.engine.grammar import Grammar
@@ -37,6 +36,11 @@ UMPIRE = "umpire"
 
 SIDES_BY, BY_CHOICE, BY_LOT, BY_BID = "sides-by", "choice", "lot", "bid"
 """The option that every game has, and its values. The engine settles the sides, and no module is given it."""
+
+
+def display_name(key: str, names: Mapping[str, str]) -> str:
+    """A seat or a side as people read it: its entry in `names`, whole or word by word, or else with capitals."""
+    return names.get(key) or " ".join(names.get(word) or word.capitalize() for word in key.split("-"))
 
 
 class Prompt(msgspec.Struct, frozen=True):
@@ -390,14 +394,16 @@ class Module:
 
     @property
     def sides_option(self) -> Option:
-        ways = {BY_CHOICE: "By choice", BY_LOT: "By lot"} | {BY_BID: "By sealed bid in victory points"}
-        choices = {key: label for key, label in ways.items() if key != BY_BID or self.takes_bids}
+        choices = {BY_CHOICE: "By choice", BY_LOT: "By lot"}
+        if self.takes_bids:
+            choices[BY_BID] = "By sealed bid in victory points"
         return Option(SIDES_BY, "Sides", choices, omit_default=True)
 
     def settle(self, chosen: Mapping[str, object], seats: Sequence[str] = ()) -> Json:
         """Resolves every option to its chosen value, in upper or lower case, or to its default."""
         known = {option.key: option for option in (*self.options, self.sides_option)}
-        settled = {option.key: next(iter(option.choices), option.default) for option in known.values()}
+        defaults = {key: next(iter(option.choices), option.default) for key, option in known.items()}
+        settled = dict(defaults)
         for option in self.options:
             if option.from_seats and seats:
                 settled[option.key] = option.settle(option.from_seats([seat.strip().lower() for seat in seats]))
@@ -406,8 +412,7 @@ class Module:
                 own = ", ".join(option.key for option in self.options)
                 raise SetupError(f'{self.id} has no option "{key}". It has: {own or "none"}.')
             settled[named.key] = named.settle(value)
-        omitted = {each.key: next(iter(each.choices), each.default) for each in known.values() if each.omit_default}
-        return {key: value for key, value in settled.items() if value != omitted.get(key)}
+        return {key: value for key, value in settled.items() if value != defaults[key] or not known[key].omit_default}
 
     def seats_for(self, options: Mapping[str, object]) -> Seating:
         """The seats of a game with these options. Raises `SetupError` if they are wrong."""

@@ -148,6 +148,18 @@ def typed_fields(phrase: Phrase) -> Iterator[Field]:
                 yield part
 
 
+def ends_in_text(order: Order) -> bool:
+    """Whether the rest of its line is free text."""
+    return any(field.shape is Shape.TEXT for field in typed_fields(order))
+
+
+def innermost(order: Order) -> Order:
+    """The order that it holds, as `try` holds one, or else the order itself."""
+    while (fields := form_of(type(order)).fields) and fields[-1].shape is Shape.ORDER:
+        order = getattr(order, fields[-1].name)
+    return order
+
+
 def renamed(phrase: P, rename: Callable[[str], str]) -> P:
     """A copy of the order with each of its made-up names replaced."""
     changes: dict[str, object] = {}

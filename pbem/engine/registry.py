@@ -6,8 +6,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
-from pbem.engine.contract import BY_CHOICE, SIDES_BY, Json, Module, Rules
-from pbem.engine.display_names import display_name
+from pbem.engine.contract import BY_CHOICE, SIDES_BY, Json, Module, Rules, display_name
 from pbem.engine.errors import SetupError
 from pbem.engine.play.side_choice import check_seats
 

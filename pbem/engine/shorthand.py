@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pbem.engine.errors import Ambiguous, Malformed, Refusal
-from pbem.engine.forms import JOINER, Field, Form, Shape, form_of, typed_fields, write
+from pbem.engine.forms import JOINER, Field, Form, Shape, ends_in_text, form_of, innermost, typed_fields, write
 from pbem.engine.language.name_parser import TypedNamesParser
 from pbem.engine.language.parser import Parser, Reader
 from pbem.engine.line import QUOTED_NAME, Line, expect_storable, uncommented
@@ -177,7 +177,7 @@ class LineReader:
     def _orders(self, line: str) -> tuple[Order, ...]:
         parts = self._parts(line)
         whole = self._try_one(line)
-        if whole and (len(parts) == 1 or _ends_in_text(whole)):
+        if whole and (len(parts) == 1 or ends_in_text(whole)):
             return (whole,)
         try:
             orders = self._each(line, parts)
@@ -208,7 +208,7 @@ class LineReader:
         for start, end in parts:
             if len(orders) == MAX_ORDERS_IN_LINE:
                 raise Malformed(f"A line can hold at most {MAX_ORDERS_IN_LINE} orders. None of this one's was played.")
-            if (last := self._try_one(line[start:])) and _ends_in_text(last):
+            if (last := self._try_one(line[start:])) and ends_in_text(last):
                 return (*orders, last)
             try:
                 orders.append(self._one(line[start:end]))
@@ -227,7 +227,7 @@ class LineReader:
     def _one(self, text: str) -> Order:
         """Free text is never shorthand: in `pass -> red`, the arrow begins a note."""
         with suppress(Malformed):
-            if _ends_in_text(order := self._parse(text)) and not _has_made_up_name(order):
+            if ends_in_text(order := self._parse(text)) and not _has_made_up_name(order):
                 return order
         return self._parser.parse(text)
 
@@ -238,15 +238,10 @@ def without_list_mark(line: str) -> str:
     return underlined[1] if (underlined := _UNDERLINED.fullmatch(text)) else text
 
 
-def _ends_in_text(order: Order) -> bool:
-    return any(field.shape is Shape.TEXT for field in typed_fields(order))
-
-
 def _check_text_start(orders: tuple[Order, ...], line: str) -> tuple[Order, ...]:
     """Refuses a line whose free text may begin at another word, as in `report result major Italian line broke`."""
-    order = orders[-1]
-    while (fields := form_of(type(order)).fields) and fields[-1].shape is Shape.ORDER:
-        order = getattr(order, fields[-1].name)
+    order = innermost(orders[-1])
+    fields = form_of(type(order)).fields
     order.check_line(line)
     if [field.shape for field in fields[-2:]] == [Shape.CHOICE, Shape.TEXT] and fields[-2].default is None:
         choice, text = (getattr(order, field.name) for field in fields[-2:])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from pbem.engine.blocks import Board, Box, Cell, Counter, Marker, Route
-from pbem.engine.display_names import display_name
+from pbem.engine.contract import display_name
 from pbem.engine.hexes import neighbours
 from pbem.render.counters import SideStyle, counter, marker_sign, side_style
 from pbem.render.layout import BOX_HEIGHT, BOX_WIDTH, MARGIN, Figure, Layout, Point, hexagon, midway, pair, point

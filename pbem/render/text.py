@@ -20,7 +20,7 @@ from pbem.engine.blocks import (
     Stack,
     Tracks,
 )
-from pbem.engine.display_names import display_name
+from pbem.engine.contract import display_name
 from pbem.engine.free_board import FreeBoard, piece_rows
 from pbem.engine.play.entries import Ended
 from pbem.engine.play.report import ReportLine

@@ -11,7 +11,7 @@ import msgspec
 from flask import Blueprint, Response, abort, jsonify, request
 from markupsafe import Markup
 
-from pbem.engine.blocks import Block, Tracks
+from pbem.engine.blocks import Block, tracks_in
 from pbem.engine.box import OFF_MAP, BoxData
 from pbem.engine.free_board import FreeBoard, ShownPiece
 from pbem.engine.maps import MapGeometry, MapPoint
@@ -89,9 +89,7 @@ def board_position(blocks: Sequence[Block], lines: Sequence[ReportLine], view: S
     summary = {
         "maps": [board.map for board in boards],
         "colours": {each: side_colour(each, sides) for each in ("", *sides)},
-        "tracks": [
-            (t.label, t.value) for block in from_the_boards_on if isinstance(block, Tracks) for t in block.tracks
-        ],
+        "tracks": [(track.label, track.value) for track in tracks_in(from_the_boards_on)],
         "trails": [line.places for line in _latest_turn(others, lines) if line.places][-_TRAILS:],
         "news": others[-1].seq if others else 0,
         "prefixed": boards[0].prefixed,

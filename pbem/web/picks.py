@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2s
 
-from pbem.engine.blocks import Block, Cards, Counter, HexMap
+from pbem.engine.blocks import Block, Counter, HexMap, cards_in
 from pbem.engine.pointing import Offer, Pick, Step
 from pbem.render.counters import SideStyle, side_style
 
@@ -66,8 +66,7 @@ def by_verb(offers: Sequence[Offer]) -> dict[str, list[Offer]]:
 def split_offers(offers: Sequence[Offer], shown: Iterable[Block]) -> tuple[list[Offer], list[Offer]]:
     """The first few offers that no card has a button for, and all the others."""
     offers = list({offer.form or offer.line: offer for offer in offers}.values())  # one link to each form
-    cards = (card for block in shown if isinstance(block, Cards) for card in block.cards)
-    buttons = {action.form or action.line for card in cards for action in card.actions}
+    buttons = {action.form or action.line for card in cards_in(shown) for action in card.actions}
     first = [offer for offer in offers if (offer.form or offer.line) not in buttons][:_OFFERS_UNFOLDED]
     return first, [offer for offer in offers if offer not in first]
 

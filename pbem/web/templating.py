@@ -7,7 +7,7 @@ from flask import Flask, session
 from markupsafe import Markup
 
 from pbem.engine.blocks import Grid, HexMap, Tracks
-from pbem.engine.display_names import display_name
+from pbem.engine.contract import display_name
 from pbem.engine.registry import named
 from pbem.host import minute_text
 from pbem.render import previews

@@ -6,7 +6,7 @@ from io import BytesIO
 
 from pbem.boxes.making.draft import Draft
 from pbem.engine.blanks import Blank
-from pbem.engine.play.sketch import Mark, Sketch
+from pbem.engine.play.sketch import Sketch, SketchMark
 from pbem.host import HOST, DraftChanges, Host, Settings, Terms, Upload
 from pbem.mail.receiver import receive
 from tests.support import forking, pictured_box, vassal_modules
@@ -456,7 +456,7 @@ def file_a_plan(host, page):
 def at_a_sketch(host, page):
     host.modules["tabletop"] = pictured_box.MODULE
     game = pictured_box.new_game(host, pictured_box.keep(host), "Ambush")
-    host.sketches.keep(game, "red", Sketch("s1", "Left hook", marks=(Mark("m1", "0:208,120", ("red:Militia",)),)))
+    host.sketches.keep(game, "red", Sketch("s1", "Left hook", marks=(SketchMark("m1", "0:208,120", ("red:Militia",)),)))
     as_ann(host, page)
     return f"/games/{game}/sketch"
 

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from pbem.engine import registry
-from pbem.engine.play.sketch import Mark, Sketch, merged
+from pbem.engine.play.sketch import Sketch, SketchMark, merged
 from pbem.host.seats.sketches import MOST_MARKS, MOST_SKETCHES
 from tests.support import pictured_box, upgrading
 from tests.support.hosting import ANN, BOB, database_bytes, play, seated
@@ -69,7 +69,7 @@ def test_devices_that_save_in_any_order_keep_every_mark_that_none_erased():
                 device = merged(device, Sketch("s", erased=(gone,)))
             else:
                 made.add(str(number))
-                device = merged(device, Sketch("s", marks=(Mark(str(number), "0101"),)))
+                device = merged(device, Sketch("s", marks=(SketchMark(str(number), "0101"),)))
             sent.append(device)
             if chance.random() < 0.5:
                 device = stored = merged(stored, device)

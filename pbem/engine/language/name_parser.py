@@ -7,7 +7,7 @@ from pbem.engine.errors import Malformed
 from pbem.engine.forms import JOINER, Field, Form, Shape
 from pbem.engine.language.parser import Parser, Reader, pair_patterns
 from pbem.engine.line import DECORATION, Line, plain_word
-from pbem.engine.made_up import PLAIN_NAME, QUOTES, SHORT_ID, hyphenated, in_doubt, one_or_several, tidied
+from pbem.engine.made_up import IN_QUOTES, PLAIN_NAME, QUOTES, SHORT_ID, hyphenated, in_doubt, one_or_several, tidied
 from pbem.engine.orders import Order, Term
 
 _MOST_WORDS = 8
@@ -104,7 +104,7 @@ def _several_names(line: Line, at: int, ends: frozenset[str], joiners: frozenset
 
 
 def _has_separator(line: Line, runs: list[tuple[str, bool]]) -> bool:
-    outside_quotes = re.sub(f"[{QUOTES}][^{QUOTES}]*[{QUOTES}]", "", line.raw)
+    outside_quotes = IN_QUOTES.sub("", line.raw)
     return not any(is_quoted for _, is_quoted in runs) or bool(re.search("[,;]", outside_quotes))
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pbem.engine.errors import Malformed, Refusal
-from pbem.engine.forms import Shape, form_of, typed_fields, write
+from pbem.engine.forms import ends_in_text, form_of, innermost, write
 from pbem.engine.language.builtin_orders import Else, If, PlanLine, Try
 from pbem.engine.language.conditions import EXAMPLE, outside_quotes, read_condition
 from pbem.engine.orders import Order
@@ -125,7 +125,8 @@ def _branch_line(order: If | Else, read: Read) -> tuple[If | Else, Order | None]
         raise Malformed(f"The orders that depend on it are missing. {EXAMPLE}")
     following: Order | None = None
     for found in outside_quotes(r"(?<=[\s;,])else\b", body)[:1]:
-        if not _ends_in_text(read(head := body[: found.start()].rstrip(";, "))[-1]):
+        before = read(head := body[: found.start()].rstrip(";, "))[-1]
+        if isinstance(before, PLANNING_LINES) or not ends_in_text(before):
             body, following = head, Else(body[found.end() :].lstrip(":, "))
     orders = read(body)
     if isinstance(orders[-1], PLANNING_LINES):
@@ -138,17 +139,10 @@ def _branch_line(order: If | Else, read: Read) -> tuple[If | Else, Order | None]
     return Else(f"if {condition}: {body}" if condition else body), following
 
 
-def _ends_in_text(order: Order) -> bool:
-    return not isinstance(order, PLANNING_LINES) and any(field.shape is Shape.TEXT for field in typed_fields(order))
-
-
 def _expect_not_wrapped(order: Order) -> None:
     """Refuses `try if ...`, and the same of a game's own orders that hold another."""
-    outer = order
-    while (fields := form_of(type(order)).fields) and fields[-1].shape is Shape.ORDER:
-        order = getattr(order, fields[-1].name)
-    if isinstance(order, PLANNING_LINES):
-        verb, inner = form_of(type(outer)).verb, form_of(type(order)).verb
+    if isinstance(held := innermost(order), PLANNING_LINES):
+        verb, inner = form_of(type(order)).verb, form_of(type(held)).verb
         raise Malformed(f'"{inner}" must begin its line. Put "{verb}" just before the order that it is for.')
 
 

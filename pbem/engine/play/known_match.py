@@ -21,7 +21,7 @@ from pbem.engine.play.meta import MatchMeta, SeatRecord
 from pbem.engine.play.recording_table import RecordingTable
 from pbem.engine.play.turns import calls_of
 
-Cause = Literal["die", "reveal", "hand-off", "other"]
+StopCause = Literal["die", "reveal", "hand-off", "other"]
 
 _REVEALS = "It cannot be undone, and what comes of it may depend on a die or on something hidden."
 _HANDS_OFF = "It hands the game on, and cannot be undone."
@@ -34,7 +34,7 @@ class PreviewStop(msgspec.Struct, frozen=True):
     """The order before which a preview ends."""
 
     line: str
-    cause: Cause
+    cause: StopCause
     reason: str
     cost: str = ""
     odds: tuple[Block, ...] = ()
@@ -143,7 +143,7 @@ class KnownMatch(Match):
             self._stop_before(order, "hand-off", _HANDS_OFF, forecast)
         return forecast
 
-    def _stop_before(self, order: Order, cause: Cause, reason: str, forecast: Forecast | None = None) -> NoReturn:
+    def _stop_before(self, order: Order, cause: StopCause, reason: str, forecast: Forecast | None = None) -> NoReturn:
         cost, odds, _ = forecast or Forecast()
         self.stop = PreviewStop(write(order), cause, reason, cost, tuple(odds))
         raise OutOfTurn(reason)  # which `try` does not skip

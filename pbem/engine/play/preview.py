@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from pbem.engine.blocks import Block, Tracks
+from pbem.engine.blocks import Block, tracks_in
 from pbem.engine.errors import Malformed, Refusal
 from pbem.engine.grammar import Grammar
 from pbem.engine.language import builtin_orders as builtin
@@ -147,4 +147,4 @@ def _orders_in(grammar: Grammar, lines: Sequence[str]) -> list[Order]:
 
 
 def _tracks(blocks: Sequence[Block]) -> dict[str, int | str]:
-    return {track.label: track.value for block in blocks if isinstance(block, Tracks) for track in block.tracks}
+    return {track.label: track.value for track in tracks_in(blocks)}

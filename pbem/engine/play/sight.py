@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from pbem.engine.blocks import Card, Cards, HexMap, Track, Tracks
+from pbem.engine.blocks import HexMap, cards_in, tracks_in
 from pbem.engine.contract import View
 from pbem.engine.errors import Ambiguous, Illegal, Malformed
 from pbem.engine.free_board import FreeBoard, place_text
@@ -41,14 +41,7 @@ class Sight:
         self._readers = list(dict.fromkeys({**grammar.vocabulary, **grammar.shorthand.vocabulary}.values()))
         self.hex_map = next((block for block in view.blocks if isinstance(block, HexMap)), None)
         self.boards = {block.map: block for block in view.blocks if isinstance(block, FreeBoard)}
-
-    @cached_property
-    def tracks(self) -> list[Track]:
-        return [track for block in self.view.blocks if isinstance(block, Tracks) for track in block.tracks]
-
-    @cached_property
-    def cards(self) -> list[Card]:
-        return [card for block in self.view.blocks if isinstance(block, Cards) for card in block.cards]
+        self.tracks, self.cards = tracks_in(view.blocks), cards_in(view.blocks)
 
     @cached_property
     def pieces(self) -> list[SeenPiece]:

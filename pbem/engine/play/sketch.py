@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from pbem.engine.blocks import Block, Counter, HexMap, Stack, Tracks
+from pbem.engine.blocks import Block, Counter, HexMap, Stack, tracks_in
 from pbem.engine.free_board import FreeBoard, ShownPiece, piece_text, place_text
 from pbem.engine.maps import MapPoint
 
@@ -16,7 +16,7 @@ _ERASED_KEPT = 2000
 _Id = Annotated[str, Meta(pattern=r"\A[a-z0-9]{1,16}\Z")]
 
 
-class Mark(msgspec.Struct, frozen=True):
+class SketchMark(msgspec.Struct, frozen=True):
     """A move of some pieces or, with none, an arrow. Its places are a hex map's ids, or the keys of `MapPoint`s."""
 
     id: _Id
@@ -33,7 +33,7 @@ class Sketch(msgspec.Struct, frozen=True):
     at: str = ""
     """The moment that it is drawn on, as a game's id, a hyphen and a seq. Empty for the present."""
     viewpoint: str = ""
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[SketchMark, ...] = ()
     erased: tuple[_Id, ...] = ()
     """The ids of former marks, so that a device which still has one does not bring it back."""
     renamed: int = 0
@@ -102,7 +102,7 @@ def _pieces(block: HexMap | FreeBoard) -> Iterator[SketchPiece]:
 class SketchedPosition:
     """A view's maps with a sketch's moves made. A piece or a place that the view lacks is passed over."""
 
-    def __init__(self, blocks: Sequence[Block], marks: Sequence[Mark]) -> None:
+    def __init__(self, blocks: Sequence[Block], marks: Sequence[SketchMark]) -> None:
         self.maps, self.pieces = maps_in(blocks), pieces_in(blocks)
         self.moves: dict[str, str] = {}
         """Where each piece ends that is not where it began, in the order of their last moves."""
@@ -165,7 +165,7 @@ def _laid_on(map: int, places: dict[str, list[SketchPiece]]) -> tuple[ShownPiece
     return tuple(sorted(laid, key=lambda piece: (piece.y, piece.x)))
 
 
-def changes(then: Sequence[Block], now: Sequence[Block], marks: Sequence[Mark]) -> list[str]:
+def changes(then: Sequence[Block], now: Sequence[Block], marks: Sequence[SketchMark]) -> list[str]:
     """How one viewer's maps and tracks differ between two moments. The pieces that the marks move come first."""
     old, new = pieces_in(then), pieces_in(now)
     told: dict[str, list[str]] = {}
@@ -196,7 +196,7 @@ def changes(then: Sequence[Block], now: Sequence[Block], marks: Sequence[Mark]) 
 
 
 def _tracks(blocks: Sequence[Block]) -> dict[str, int | str]:
-    return {track.label: track.value for block in blocks if isinstance(block, Tracks) for track in block.tracks}
+    return {track.label: track.value for track in tracks_in(blocks)}
 
 
 def _markers(blocks: Sequence[Block]) -> list[str]:

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 from pbem.engine.blocks import HexMap
 from pbem.engine.free_board import FreeBoard
+from pbem.engine.made_up import QUOTES
 from pbem.engine.maps import MapGeometry, MapPoint
 from pbem.engine.planning import SketchedMove
 from pbem.engine.play.match import Match
 from pbem.engine.play.seat_view import view_of
-from pbem.engine.play.sketch import Mark, SketchedPosition, SketchPiece
+from pbem.engine.play.sketch import SketchedPosition, SketchMark, SketchPiece
 
 _NAMES_IN_A_LINE = 10
 _ENDINGS = ("over", "pass")
 """What ends a turn on the free board."""
-_QUOTES = re.compile('["“”„«»]')
+_QUOTES = re.compile(f"[{QUOTES}]")
 
 
 class SketchOrders(NamedTuple):
@@ -24,7 +25,7 @@ class SketchOrders(NamedTuple):
     """What of the sketch is not in them, and why."""
 
 
-def orders_from(match: Match, seat: str, marks: Sequence[Mark], *, for_plan: bool) -> SketchOrders:
+def orders_from(match: Match, seat: str, marks: Sequence[SketchMark], *, for_plan: bool) -> SketchOrders:
     """A piece makes one move, however often the sketch has moved it. A plan's steps have `plan` lines between them."""
     if match.state is None:
         return SketchOrders([], ["The game has not begun."])
@@ -54,7 +55,7 @@ def orders_from(match: Match, seat: str, marks: Sequence[Mark], *, for_plan: boo
     return SketchOrders([*comments, *lines], [reason for reason, holds in reasons.items() if holds])
 
 
-def _attacks(position: SketchedPosition, marks: Sequence[Mark], side: str) -> Iterator[SketchedMove]:
+def _attacks(position: SketchedPosition, marks: Sequence[SketchMark], side: str) -> Iterator[SketchedMove]:
     """The enemy is taken where it really is, since the sketch may suppose that it has retreated or is gone."""
     enemies = {piece.place for piece in position.pieces.values() if piece.side not in (side, "")}
     places = position.by_place()

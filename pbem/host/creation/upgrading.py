@@ -9,7 +9,6 @@ from pbem.audit.playback import rules_of
 from pbem.engine import registry
 from pbem.engine.errors import SetupError
 from pbem.engine.play.faults import RulesBug
-from pbem.engine.play.match import Match
 from pbem.engine.play.origin import ForkPoint, Origin
 from pbem.engine.play.upgrades import upgraded_state
 from pbem.host.creation.fork_identities import too_deep
@@ -41,7 +40,7 @@ def upgraded(tx: Transaction, old: LiveGame, now: datetime) -> LiveGame:
     assert old.match.ended and old.match.ended.upgrade
     game, old_first = new_id(), Event.from_line(log.line(tx, old.id, 0))
     first = old.writer.upgrade(game, old.match.ended.upgrade, old_first, old.last, now)
-    created, match = created_of(first), Match.restore(old.match.rules, old.match.snapshot(), old.match.clock)
+    created, match = created_of(first), old.match.copy()
     match.upgrade(rules_of(old.module, created))
     rolled = {side: SideUsage(rolls=used.rolls) for side, used in old.usage.sides.items() if used.rolls}
     usage = Usage(old.usage.size + size_of([first]), sides=rolled)

@@ -8,7 +8,7 @@ from typing import Any
 from pbem.audit.bodies import BODIES, clock_of, created_of, entries_of
 from pbem.audit.events import Event
 from pbem.audit.playback import rules_of
-from pbem.engine.blocks import Tracks
+from pbem.engine.blocks import tracks_in
 from pbem.engine.contract import Module, Rules
 from pbem.engine.play.clock import ClockSettings
 from pbem.engine.play.match import Match
@@ -129,6 +129,5 @@ def _asked(match: Match) -> list[tuple[str, str]]:
 
 
 def _turn(match: Match) -> str:
-    blocks = match.rules.view(match.state, None).blocks
-    tracks = (track for block in blocks if isinstance(block, Tracks) for track in block.tracks)
+    tracks = tracks_in(match.rules.view(match.state, None).blocks)
     return next((str(track.value) for track in tracks if track.label == "Turn" and track.value), "")

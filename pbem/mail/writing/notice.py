@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
-from pbem.engine.blocks import Grid, HexMap, Notes, Tracks
+from pbem.engine.blocks import Grid, HexMap, Notes, tracks_in
 from pbem.engine.contract import UMPIRE, Offer
 from pbem.engine.forms import form_of
 from pbem.engine.play.report import ReportLine
@@ -94,8 +94,7 @@ def omitted_from(view: SeatView, wanted: Sequence[ReportLine], shown: Sequence[R
 
 def _turn_and_phase(view: SeatView) -> list[str]:
     """The turn and phase, in a game that has a track for them."""
-    tracks = (track for block in view.blocks if isinstance(block, Tracks) for track in block.tracks)
-    turns = (track for track in tracks if track.label == "Turn" and view.status == "playing")
+    turns = (track for track in tracks_in(view.blocks) if track.label == "Turn" and view.status == "playing")
     return [f"Turn {turn.value} ({turn.note})." if turn.note else f"Turn {turn.value}." for turn in turns][:1]
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 
 from pbem.engine.blocks import Block, Cards, Grid, HexMap, Notes, Stack, Tracks
-from pbem.engine.contract import Offer
-from pbem.engine.display_names import display_name
+from pbem.engine.contract import Offer, display_name
 from pbem.engine.free_board import FreeBoard
 from pbem.engine.play.report import ReportLine
 from pbem.engine.play.seat_view import SeatView
