@@ -172,7 +172,7 @@ CONSTANTS = {
     ),
     "A set-up's pieces": ("engine.box.MOST_PLACED engine.box_data.MOST_BOX_DATA engine.box_data.MOST_SECRET_ORDERS"),
     "An account's boxes and other uploads. The host has neither limit": (
-        "host.settings.Settings.quota_mb host.uploads.box_imports.MOST_BOXES"
+        "host.settings.Settings.quota_mb host.uploads.box_builder.MOST_BOXES"
     ),
     "An upload of a module and a saved game": "host.uploads.box_imports.LARGEST_UPLOAD",
     "An import. An account and a server process each run one at a time": (

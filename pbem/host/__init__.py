@@ -99,7 +99,8 @@ from pbem.host.uploads.attachments import (
     attaching,
     picture_type,
 )
-from pbem.host.uploads.box_imports import LARGEST_UPLOAD, TOO_LARGE_TO_IMPORT, ImportProgress, Upload
+from pbem.host.uploads.box_builder import ImportProgress
+from pbem.host.uploads.box_imports import LARGEST_UPLOAD, TOO_LARGE_TO_IMPORT, Upload
 from pbem.host.uploads.boxes import SAMPLE, SAMPLE_TITLE, BoxChoice, piece_count
 from pbem.host.uploads.drafts import LARGEST_DRAFT_UPLOAD, DraftChanges
 from pbem.host.uploads.file_store import MB

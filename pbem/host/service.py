@@ -91,6 +91,7 @@ from pbem.host.setting_values import Imap
 from pbem.host.settings import Settings
 from pbem.host.timekeeping.steady_clock import SteadyClock
 from pbem.host.uploads.attachments import Attachments
+from pbem.host.uploads.box_builder import BoxBuilder
 from pbem.host.uploads.box_imports import BoxImports
 from pbem.host.uploads.boxes import Boxes
 from pbem.host.uploads.drafts import Drafts
@@ -139,7 +140,8 @@ class Host(Access):
 
         self.files = FileStore(storage, settings.quota_mb * MB, clock)
         self.attachments = Attachments(storage, repository, self.files, clock)
-        self.box_imports = BoxImports(storage, self.files, settings.home, clock)
+        self.box_builder = BoxBuilder(storage, self.files, settings.home, clock)
+        self.box_imports = BoxImports(storage, self.files, self.box_builder, clock)
         self.boxes = boxes = Boxes(storage, self.box_imports.sample)
         self.pictures = Pictures(boxes, self.files)
         self.drafts = Drafts(storage, self.files, boxes, self.box_imports)
@@ -323,7 +325,7 @@ class Host(Access):
 
     def prune(self, stopping: Callable[[], bool] = lambda: False) -> None:
         prune(self.storage, self.clock(), stopping)
-        self.box_imports.prune()
+        self.box_builder.prune()
         self.boxes.prune()
         self.files.prune(stopping)
 

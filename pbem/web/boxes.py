@@ -46,7 +46,7 @@ def page() -> Response | str:
             upload = Upload(module.filename or "", module.stream, save.stream if save else None)
         else:
             raise BadRequest(f"Choose the file of {'a saved game' if box else 'a VASSAL module'}.")
-        host.box_imports.expect_may_start(owner)
+        host.box_builder.expect_may_start(owner)
         with game_setup.creation_limits({}):
             started = host.box_imports.start(owner, upload)
     except (BadRequest, TooOften) as error:
@@ -56,7 +56,7 @@ def page() -> Response | str:
 
 @routes.get("/boxes/imports/<id>")
 def progress(id: str) -> Response:
-    own = current_host().box_imports.of(visitor.expect_account().id)
+    own = current_host().box_builder.imports_of(visitor.expect_account().id)
     found = next((each for each in own if each.id == id), None) or abort(404, "You have no such import.")
     if found.box:
         return redirect(url_for(".show", box=found.box), 303)
@@ -104,7 +104,7 @@ def _list(complaint: str = "") -> str:
         boxes=host.boxes.owned(owner),
         drafts=host.drafts.of(owner),
         sample=(SAMPLE, SAMPLE_TITLE),
-        running=[each for each in host.box_imports.of(owner) if not (each.box or each.error)],
+        running=[each for each in host.box_builder.imports_of(owner) if not (each.box or each.error)],
         used=host.files.used(owner),
         quota=None if visitor.is_host() else host.files.quota,
         allowance=_allowance(),

@@ -4,9 +4,11 @@ import threading
 from hashlib import sha256
 from io import BytesIO
 
+import msgspec
 from msgspec.structs import replace
 from PIL import Image
 
+from pbem.boxes import building
 from pbem.engine.box import BoxCard, BoxDeck
 from pbem.engine.box_art import BoxArt, DeckArt, Sprite
 from pbem.games.tabletop import MODULE
@@ -44,11 +46,11 @@ PICTURED = replace(BOX, art=ART, components=replace(BOX.components, decks=DECKS)
 
 def keep(host, owner=HOST, box=PICTURED):
     """Gives the box's hash."""
-    for name in box.art.files():
-        host.files.put("draft", name, PICTURES[name])
-    kept = host.box_imports.add_contents(owner, box, ["draft"])
-    host.files.drop("draft")
-    return kept
+    with host.box_builder.preparing(owner, box.components.title) as work:
+        (work / building.CONTENTS).write_bytes(msgspec.json.encode(box))
+        for name in box.art.files():
+            (work / building.FILES / name).write_bytes(PICTURES[name])
+    return host.box_builder.build(work)
 
 
 def new_game(host, box, setup="", owner=HOST, *, join=True, **options):

@@ -24,8 +24,7 @@ from pbem.host.repository.game_repository import GameRepository, game_id
 from pbem.host.storage import Storage
 from pbem.host.uploads.file_store import MB, FileStore, game_holder
 from pbem.store import accounts, files, games
-from pbem.store.database import COMMON, Transaction
-from pbem.store.files import FileLinkRow
+from pbem.store.database import Transaction
 
 LARGEST_ATTACHMENT = 20 * MB
 MOST_ATTACHMENTS_AT_ONCE = 10
@@ -65,12 +64,7 @@ class Attachments:
             return
         if sum(each.startswith(f"{seat} ") for each in known) >= MOST_ATTACHMENTS:
             raise BadRequest(f"A seat can send {MOST_ATTACHMENTS} files in one game.")
-        file, until = self.files.stage(data, owner=owner), self.clock() + SENT_FILE_KEPT
-        with self.storage.write(COMMON) as tx:
-            files.drop_links(tx, _sent(game), [name])
-            self.files.expect_room(tx, owner, len(data))
-            link = FileLinkRow(holder="", name=name, file=file, size=len(data), owner=owner, expires_at=until)
-            files.add_links(tx, _sent(game), [link])
+        self.files.put(_sent(game), name, data, owner=owner, until=self.clock() + SENT_FILE_KEPT)
 
     def read(self, game: str, path: str) -> bytes | None:
         """A file by its `Attachment.path`. Only for the game's players."""

@@ -6,7 +6,7 @@ deletes a file holds the lock `COMMON`, and only briefly: a large file takes man
 
 import hashlib
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from io import BytesIO
@@ -72,14 +72,17 @@ class FileStore:
     """Bytes for each account but the host's."""
     clock: Callable[[], datetime]
 
-    def put(self, holder: str, name: str, data: bytes, *, owner: str | None = None) -> str:
+    def put(
+        self, holder: str, name: str, data: bytes, *, owner: str | None = None, until: datetime | None = None
+    ) -> str:
         """Gives the hash. With an `owner` it counts towards their quota, and goes when their account does."""
         file = self.stage(data, owner=owner)
         with self.storage.write(COMMON) as tx:
             files.drop_links(tx, holder, [name])
             if owner:
                 self.expect_room(tx, owner, len(data))
-            files.add_links(tx, holder, [FileLinkRow(holder=holder, name=name, file=file, size=len(data), owner=owner)])
+            kept = FileLinkRow(holder=holder, name=name, file=file, size=len(data), owner=owner, expires_at=until)
+            files.add_links(tx, holder, [kept])
             # Whoever else has staged the same file still finds it there for a while.
             for link in files.links_of(tx, _STAGED, [file]):
                 link.expires_at = self.clock() + timedelta(minutes=10)
@@ -140,15 +143,10 @@ class FileStore:
         with self.storage.read() as tx:
             yield from files.parts_of(tx, file)
 
-    def sizes(self, holder: str) -> dict[str, int]:
-        """The bytes in each of the holder's files, by its name."""
-        with self.storage.read() as tx:
-            return {link.name: link.size for link in files.links_of(tx, holder)}
-
-    def drop(self, holder: str, names: Collection[str] | None = None) -> None:
-        """Drops the holder's links, by default all. `prune` then deletes the files that have no other."""
+    def drop(self, holder: str) -> None:
+        """Drops the holder's links. `prune` then deletes the files that have no other."""
         with self.storage.write(COMMON) as tx:
-            files.drop_links(tx, holder, names)
+            files.drop_links(tx, holder)
 
     def prune(self, stopping: Callable[[], bool] = lambda: False) -> None:
         with self.storage.write(COMMON) as tx:

@@ -59,12 +59,12 @@ def test_the_tiles_of_each_zoom_make_up_the_board(size, board):
 @pytest.mark.long
 def test_another_process_sees_the_progress_and_a_saved_game_needs_no_second_upload(host, open_host, home):
     other, seen = open_host(MODULES), []
-    box = add(host, skirmish(), lambda *_: seen.extend(other.box_imports.of(HOST)))
+    box = add(host, skirmish(), lambda *_: seen.extend(other.box_builder.imports_of(HOST)))
     assert {job.step for job in seen} > {"Starting"} and not any(job.box or job.error for job in seen)
-    assert [job.box for job in other.box_imports.of(HOST)] == [box] and not list(home.glob("imports/*"))
+    assert [job.box for job in other.box_builder.imports_of(HOST)] == [box] and not list(home.glob("imports/*"))
     id = host.box_imports.start(HOST, Upload("turn 3.vsav", box, BytesIO(saved_game())))
     finish_imports()
-    (later,) = (job.box for job in other.box_imports.of(HOST) if job.id == id)
+    (later,) = (job.box for job in other.box_builder.imports_of(HOST) if job.id == id)
     assert other.boxes.contents(later).setups[0].public.name == "Saved game"
     assert later == host.box_imports.add(HOST, Upload("", BytesIO(skirmish()), BytesIO(saved_game())))
     assert other.pictures.webp(later, "tiles/0/0/0/0") and other.check().ok
@@ -94,7 +94,7 @@ def test_a_failure_names_its_cause_and_leaves_nothing(host, home, monkeypatch, c
     data = with_map(picture(size=(7000, 7000))) if cause == "memory" else skirmish()
     with pytest.raises(BadRequest, match=cause):
         add(host, data if change else data[:-50])
-    assert left(home) == [] and cause in host.box_imports.of(HOST)[0].error
+    assert left(home) == [] and cause in host.box_builder.imports_of(HOST)[0].error
 
 
 def test_an_interruption_while_storing_leaves_nothing(host, home):
@@ -126,7 +126,7 @@ def test_a_killed_server_takes_its_child_with_it_and_pruning_removes_the_rest(ho
         assert server.stdout.readline()
         clock.now = datetime.now(UTC)
         with pytest.raises(BadRequest, match="still being imported"):
-            host.box_imports.expect_may_start("ann")
+            host.box_builder.expect_may_start("ann")
         host.prune()
         assert list(home.glob("imports/*")) and sql(home, "SELECT 1 FROM file_parts") and host.check().ok
         server.kill()
@@ -135,6 +135,6 @@ def test_a_killed_server_takes_its_child_with_it_and_pruning_removes_the_rest(ho
         assert time.monotonic() < deadline
         time.sleep(0.05)
     clock.advance(minutes=3)
-    assert "The server stopped" in host.box_imports.of("ann")[0].error
+    assert "The server stopped" in host.box_builder.imports_of("ann")[0].error
     host.prune()
     assert left(home) == []

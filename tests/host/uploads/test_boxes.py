@@ -42,7 +42,7 @@ def test_a_file_is_kept_once_and_goes_with_its_last_link(host, home, clock):
     )
     host.files.drop("a")
     assert pruned(host, clock, home) == 6
-    host.files.drop("b", ["other"])
+    host.files.drop("b")
     assert pruned(host, clock, home) == 0
 
 
@@ -74,11 +74,11 @@ def test_a_box_is_kept_once_for_its_owners_and_then_for_its_running_games(host, 
 
 
 @pytest.mark.long
-def test_a_box_made_from_another_shares_its_files_and_its_room(host):
+def test_a_box_made_from_another_shares_its_files_and_its_room(host, home):
     box = keep(host, "ann")
-    before = host.files.sizes(f"box {box}")
-    again = host.box_imports.add_contents("ann", replace(PICTURED, setups=PICTURED.setups[:1]), [f"box {box}"])
-    after = host.files.sizes(f"box {again}")
+    again = keep(host, "ann", replace(PICTURED, setups=PICTURED.setups[:1]))
+    sizes = "SELECT name, size FROM file_links WHERE holder = ?"
+    before, after = (dict(sql(home, sizes, f"box {each}")) for each in (box, again))
     assert after.keys() == before.keys()
     assert host.files.used("ann") == max(each.size for each in host.boxes.owned("ann")) + after["contents"]
     with pytest.raises(BadRequest, match="could be any of"):
