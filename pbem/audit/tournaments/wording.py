@@ -96,7 +96,7 @@ def decision_text(record: Record, decision: Decision) -> str:
         "ruling": f"{by} ruled {ruled.get(decision.result or '')}.",
         "withdrawal": f"{by} withdrew {who}." if decision.by else f"{who} withdrew.",
         "substitution": f"{by} gave the place of {decision.former} to {decision.successor}.",
-        "cancellation": f"{by} cancelled the tournament.",
+        "cancellation": f"{by} cancelled the tournament." if decision.by else "The tournament was cancelled.",
     }[decision.kind]
     return f"{sentence} Reason: {decision.reason}" if decision.reason else sentence
 

@@ -161,6 +161,7 @@ class SeatService:
             tournaments.note_leaving(tx, account.address)
         self._leave(account, resigning=True)
         with self.storage.write() as tx:
+            tournaments.note_leaving(tx, account.address)  # again, as the worker may have looked while they were here
             lock_out(tx, account)
             self._forget_seats(tx, account.address)
             challenges.forget(tx, account.address)

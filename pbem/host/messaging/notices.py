@@ -181,7 +181,7 @@ class Confirmation(OutgoingMail):
 
 @dataclass(frozen=True)
 class AccountMail(OutgoingMail):
-    """About an account, and no game. Only an `ACCOUNT` mail and a `WELCOME` can be replied to."""
+    """About an account, and no game. Only the kinds `ACCOUNT`, `ACCOUNT_NEWS` and `WELCOME` can be replied to."""
 
     site: str | None
     token: str = field(default="", repr=False)

@@ -19,7 +19,8 @@ from pbem.store.database import COMMON
 from tests.support import forking, upgrading
 from tests.support.by_mail import Post, files, text
 from tests.support.club import account_of, beat, join_club
-from tests.support.hosting import play, sql
+from tests.support.dialling import OwnNotary
+from tests.support.hosting import play, sql, started
 from tests.support.restoring import sites  # noqa: F401
 from tests.support.timekeeping import let_pass, sleep
 from tests.support.tournaments import PEOPLE, THE_HOST, begun, finish, game_of, join, pairing, seat_of, state, verified
@@ -472,3 +473,69 @@ def test_a_newcomer_whom_the_host_invites_by_address_can_accept_by_mail(host):
     id, post = host.organising.announce(THE_HOST, PUBLIC, {"title": "Cup", "entry": "invited"}), Post(host)
     host.organising.invite(THE_HOST, id, [ANN])
     assert "You are in Cup." in text(post.send(post.to(ANN), f"tournament enter {id}"))
+
+
+def test_the_organiser_is_told_of_a_game_whose_notary_has_stopped_and_can_rule_on_it(host, tmp_path):
+    organiser, post = members(host, 3)[2], Post(host)
+    id = host.organising.announce(organiser, PUBLIC, {})
+    host.organising.invite(THE_HOST, id, ["host"])
+    for account in (THE_HOST, account_of(host, BOB)):
+        host.organising.enter(account, id)
+    host.organising.start(organiser, id)
+    host.running_tournaments.advance()
+    notary, first = OwnNotary(tmp_path / "notary", host), game_of(host, id, "1.1")
+    game = notary.accept(first, seat_of(host, first, 2))
+    with notary.running():
+        forking.join(host, game)
+    assert play(host, game, "red", "peek").view.status == "rolling"
+    days_pass(host, 14)
+    assert [mail["To"] for mail in post.collect() if "Nothing has happened" in text(mail)] == [CAT]
+    host.organising.rule(organiser, id, "1.1", "draw", "The notary is gone.")
+    assert told(host, id, "1.1")[0] == "1-1"
+
+
+def test_news_and_invitations_wait_through_quiet_hours_and_a_restart_but_an_answer_does_not(host, clock):
+    post, game = Post(host), started(host)
+    play(host, game, "red", f"quiet {clock().hour} to {(clock().hour + 5) % 24}")
+    play(host, game, "red", "resign confirm")
+    post.collect()
+    id = begun(host, at_once="1")
+    for _ in range(2):
+        assert ANN not in [mail["To"] for mail in post.collect()]
+        host.outbox.hurry()
+    with host.storage.write(COMMON) as tx:
+        host.account_inbox.send_menu(tx, ANN)
+    post.send(post.to(ANN), f"tournament logs {id}")
+    assert len(post.others) == 1 and files(post.other(ANN))
+    clock.advance(hours=5)
+    waited = [text(mail) for mail in post.collect() if mail["To"] == ANN]
+    assert all(any(words in each for each in waited) for words in ("It has begun", "It is game 1.1"))
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("removed", [False, True])
+def test_when_an_organiser_leaves_what_has_not_begun_is_cancelled_and_the_host_gets_the_rest(
+    host, monkeypatch, removed
+):
+    ann, bob, cat = members(host, 3)
+    unstarted, running = (host.organising.announce(cat, PUBLIC, {"title": title}) for title in ("Cup", "League"))
+    for id in (unstarted, running):
+        host.organising.enter(ann, id)
+        host.organising.enter(bob, id)
+    host.organising.start(cat, running)
+    leave = type(host.seating)._leave
+
+    def with_the_worker_between(*given, **named):
+        leave(*given, **named)
+        host.running_tournaments.advance()
+
+    monkeypatch.setattr(type(host.seating), "_leave", with_the_worker_between)
+    host.seating.remove(CAT) if removed else host.seating.delete(cat)
+    for _ in range(2):
+        host.running_tournaments.advance()
+    assert (state(host, unstarted).state, state(host, running).state) == ("cancelled", "running")
+    assert state(host, running).organiser_name == "The host"
+    assert wording.decision_lines(state(host, unstarted).record)[0].endswith(
+        "The tournament was cancelled. Reason: Its organiser has left this site."
+    )
+    assert [mail["To"] for mail in Post(host).collect() if "It is cancelled" in text(mail)] == [ANN, BOB]

@@ -261,14 +261,8 @@ class TournamentCommands:
         with self._organising(account, id) as (tx, tournament, _):
             if tournament.state != "entering":
                 _expect_running(tournament)
-            decide(
-                tx, tournament.id, self.clock(), kind="cancellation", **self._signed(tx, account, tournament, reason)
-            )
-            row = row_of(tx, tournament.id)
-            row.state, row.ended_at, row.trouble = "cancelled", self.clock(), ""
-            self._tell_of_last(
-                tx, tournament, [each.member.id for each in tournament.entrants if each.state == "entered"]
-            )
+            whom = record_cancellation(tx, tournament, self.clock(), **self._signed(tx, account, tournament, reason))
+            self._tell_of_last(tx, tournament, whom)
 
     def _start(self, tx: Transaction, tournament: Tournament) -> None:
         regulations, terms = tournament.regulations, tournament.regulations.terms
@@ -357,6 +351,14 @@ class TournamentCommands:
             if not account.is_host and me != tournament.organiser:
                 raise BadRequest("Only the tournament's organiser, or the host, can do that.")
             yield tx, tournament, me
+
+
+def record_cancellation(tx: Transaction, tournament: Tournament, now: datetime, **fields: Any) -> list[str]:
+    """Gives the members who must be told."""
+    decide(tx, tournament.id, now, kind="cancellation", **fields)
+    row = row_of(tx, tournament.id)
+    row.state, row.ended_at, row.trouble = "cancelled", now, ""
+    return [each.member.id for each in tournament.entrants if each.state == "entered"]
 
 
 def record_withdrawal(tx: Transaction, tournament: Tournament, entrant: int, now: datetime, **fields: Any) -> None:

@@ -13,8 +13,8 @@ from pbem.audit.tournaments import wording
 from pbem.audit.tournaments.pairings import Pairing
 from pbem.audit.tournaments.record import Result
 from pbem.errors import BadRequest, DamagedGame, Unavailable
-from pbem.host.accounts.members import holder_of
-from pbem.host.club.tournaments.commands import record_withdrawal
+from pbem.host.accounts.members import holder_of, member_at
+from pbem.host.club.tournaments.commands import record_cancellation, record_withdrawal
 from pbem.host.club.tournaments.notices import TournamentNotices
 from pbem.host.club.tournaments.tournament import Tournament, read_tournament, row_of
 from pbem.host.commands.new_games import NewGames
@@ -90,7 +90,7 @@ class TournamentUpkeep:
                     self._attend(id, pairing.label, info.id, info.created_at)
                 except DamagedGame:  # the organiser can rule on it
                     continue
-            elif info.status == "playing" and not unwanted and info.updated_at:
+            elif info.status in ("playing", "rolling") and not unwanted and info.updated_at:
                 self._tell_if_stalled(tournament, pairing, info.updated_at)
         trouble = self._start_games(id, stopping, notary_is_up=notary_is_up)
         with self.storage.write(COMMON) as tx:
@@ -100,12 +100,25 @@ class TournamentUpkeep:
     def _without_the_gone(self, tx: Transaction, id: str) -> Tournament:
         """Withdraws whoever has deleted their account, or been removed by the host."""
         tournament = read_tournament(tx, id)
+        if tournament.state in ("entering", "running") and not holder_of(tx, tournament.organiser):
+            self._do_without_organiser(tx, tournament)
+            tournament = read_tournament(tx, id)
         for number, holder in _holders(tx, tournament).items() if tournament.state == "running" else ():
             owes = any(each.is_open for each in tournament.schedule.of(number))
             if not holder and owes and number not in tournament.record.withdrawn:
                 record_withdrawal(tx, tournament, number, self.clock(), reason="They have left this site.")
                 tournament = read_tournament(tx, id)
         return tournament
+
+    def _do_without_organiser(self, tx: Transaction, tournament: Tournament) -> None:
+        """Nobody would ever start it, or hear that one of its games needs a ruling."""
+        why = "Its organiser has left this site."
+        if tournament.state == "entering":
+            whom = record_cancellation(tx, tournament, self.clock(), reason=why)
+            self.notices.tell(tx, tournament, whom, f"It is cancelled. {why}")
+        else:
+            row_of(tx, tournament.id).organiser = host = member_at(tx, HOST, self.clock()).id
+            self.notices.tell(tx, tournament, [host], f"{why} You organise it now: see whether a game needs a ruling.")
 
     def _tell_if_stalled(self, tournament: Tournament, pairing: Pairing, since: datetime) -> None:
         if self.clock() - since < STALLED:
