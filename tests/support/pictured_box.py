@@ -69,4 +69,4 @@ def finish_imports():
 def import_at_once(host):
     """Makes an upload's request wait for its import."""
     start = host.box_imports.start
-    host.box_imports.start = lambda *given: (start(*given), finish_imports())[0]
+    object.__setattr__(host.box_imports, "start", lambda *given: (start(*given), finish_imports())[0])
