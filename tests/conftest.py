@@ -1,7 +1,9 @@
+import gc
 import os
 import random
 import secrets
 import shutil
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -32,6 +34,7 @@ _LONG = (
 )
 """With these go the tests that need a browser, and the second run of a test on PostgreSQL."""
 _FIRST_OF_THEIR_KIND = ("store/test_database.py", "web/test_browser.py")
+_ABOUT_DURABILITY = ("store", "faults", "benchmarks")
 _CHANCE = random.Random()
 
 
@@ -62,6 +65,14 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "only_on(kind): run on sqlite or on postgresql alone")
     config.addinivalue_line("markers", "long: left to `make test-long`, so that `make test` takes a few minutes")
     secrets.token_bytes, secrets.choice = _CHANCE.randbytes, _CHANCE.choice
+    # Container images often switch off Python's bytecode files. Each process that a test starts would compile pbem.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the collected tests never become garbage, and walking them again and again takes a sixth of a run
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -92,6 +103,24 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("database_kind", ["postgresql"])
     elif test.get_closest_marker("both_databases") or (uses_one and folder in ("host", "store")):
         metafunc.parametrize("database_kind", ["sqlite", "postgresql"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_once():
+    from tests.support.caches import share_compiled_code
+
+    with pytest.MonkeyPatch.context() as patch:
+        share_compiled_code(patch)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _no_wait_for_the_disk(request, monkeypatch):
+    """In the test's own process. Only a power cut could tell the difference."""
+    from pbem.store import sqlite
+
+    if request.path.relative_to(_TESTS).parts[0] not in _ABOUT_DURABILITY:
+        monkeypatch.setattr(sqlite, "_PRAGMAS", (*sqlite._PRAGMAS, "synchronous=OFF"))
 
 
 @pytest.fixture

@@ -1,15 +1,7 @@
 import pytest
-from flask import Flask
-from jinja2 import FileSystemBytecodeCache
 
 from pbem.web import create_app
 from tests.web.visitor import Visitor
-
-
-@pytest.fixture(autouse=True)
-def _templates_compiled_once(tmp_path_factory, monkeypatch):
-    cache = FileSystemBytecodeCache(tmp_path_factory.getbasetemp())
-    monkeypatch.setattr(Flask, "jinja_options", {"bytecode_cache": cache})
 
 
 @pytest.fixture
