@@ -7,8 +7,6 @@ holds a picture that we have checked. What it needed from the files that came wi
 import re
 from base64 import b64decode, b64encode
 from copy import deepcopy
-from functools import cache
-from importlib.metadata import distribution
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -17,6 +15,7 @@ import resvg_py
 from pbem.boxes.picture_checks import MOST_PICTURE_PIXELS, BadPicture, Sibling, check_size, is_svg, picture_size
 from pbem.boxes.xml_files import read_xml
 from pbem.engine.errors import SetupError
+from pbem.resources import font_file
 
 MOST_SVG_BYTES = 40_000_000
 """Of one drawing, with all that is copied into it."""
@@ -57,7 +56,7 @@ class SvgDrawer:
                 svg_string=tostring(root, "unicode"),
                 dpi=96,
                 skip_system_fonts=True,
-                font_files=_fonts(),
+                font_files=[font_file(style) for style in ("Regular", "Bold", "It")],
                 font_family=_FAMILY,
                 serif_family=_FAMILY,
                 sans_serif_family=_FAMILY,
@@ -161,9 +160,3 @@ def _size(root: Element) -> tuple[int, int]:
     if min(width, height) <= 0:
         raise BadPicture("The picture is an SVG that gives no size.")
     return max(1, round(min(width, 1e9))), max(1, round(min(height, 1e9)))
-
-
-@cache
-def _fonts() -> list[str]:
-    folder = distribution("font-source-sans-pro").locate_file("font_source_sans_pro/files")
-    return [f"{folder}/SourceSansPro-{style}.ttf" for style in ("Regular", "Bold", "It")]

@@ -75,11 +75,11 @@ class Dialler:
         """Hands in the last answers, and works out the next. True if there was anything to do."""
         invitations, busy = self._invitations(), bool(self._answers)
         checked = [self._checked[each.code] for each in invitations if each.code in self._checked]
-        standings = self._exchange(Poll(self.ledger.key.public, [i.code for i in invitations], self._answers, checked))
+        statuses = self._exchange(Poll(self.ledger.key.public, [i.code for i in invitations], self._answers, checked))
         self._answers, self._ask_again_at = {}, {}
         self._say_once(self.site, f"Connected to {self.site}.")
         for invitation in invitations:
-            self._attend(invitation, standings.get(invitation.code, InvitationStatus("unknown")))
+            self._attend(invitation, statuses.get(invitation.code, InvitationStatus("unknown")))
         return busy or bool(self._answers)
 
     def _invitations(self) -> list[Invitation]:
@@ -95,20 +95,20 @@ class Dialler:
         except (msgspec.MsgspecError, UnicodeError, RecursionError):
             raise NoAnswer("it did not answer as a pbem site does") from None
 
-    def _attend(self, invitation: Invitation, standing: InvitationStatus) -> None:
-        code, game = invitation.code, standing.game or invitation.code.partition("-")[0]
-        if ending := _ENDINGS.get(standing.state):
+    def _attend(self, invitation: Invitation, status: InvitationStatus) -> None:
+        code, game = invitation.code, status.game or invitation.code.partition("-")[0]
+        if ending := _ENDINGS.get(status.state):
             self._say_once(code, f"Game {game} {ending}")
             self.refused |= not invitation.used
-            if standing.state == "over" or not invitation.used:  # a site that has lost its data may get it back
+            if status.state == "over" or not invitation.used:  # a site that has lost its data may get it back
                 self.ledger.forget(code)
             else:
                 self._ask_again_at[code] = monotonic() + _DISOWNED_SECONDS
             return
-        if standing.created and self._checked.get(code) != game:
+        if status.created and self._checked.get(code) != game:
             self._checked[code] = game
-            self._check(invitation, game, standing.created)
-        for request in standing.requests:
+            self._check(invitation, game, status.created)
+        for request in status.requests:
             try:
                 self._answers[request.id] = msgspec.json.encode(self._answer(code, request)).decode()
             except BadMessage:

@@ -1,7 +1,8 @@
-"""Draws what lies under a free board's pieces: its boards, their grids and zones, and the names of their places."""
+"""Draws what lies under a free board's pieces: its boards with their grids and zones, a photograph, and terrain."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from io import BytesIO
 from itertools import islice, product
 from math import ceil
 from typing import Protocol
@@ -10,8 +11,10 @@ from PIL import Image, ImageDraw
 
 from pbem.engine.box import BoxContents
 from pbem.engine.box_fields import XY
+from pbem.engine.free_board import FreeBoard
 from pbem.engine.grids import BoardGrid, Bounds, HexGrid, MeasuredGrid, PointGrid, SquareGrid
 from pbem.engine.maps import LaidBoard, Mapboard, Zone
+from pbem.render.jpeg import preview
 from pbem.render.plain_counter import font
 
 TEXT = 30
@@ -156,6 +159,29 @@ class Ground:
             if top < y < bottom:
                 faint.line(ends := sorted((self._spot((left, y)), self._spot((right, y)))), "#00000040")
                 yield (ends[0][0] + TEXT, ends[0][1]), str(distance)
+
+
+def draw_photograph(picture: Image.Image, frame: Frame, board: FreeBoard, attached: bytes) -> None:
+    photograph = Image.open(BytesIO(preview(attached)))
+    across, down = photograph.width / board.size[0], photograph.height / board.size[1]
+    left, top, right, bottom = frame.window
+    part = (left * across, top * down, min(right * across, photograph.width), min(bottom * down, photograph.height))
+    picture.paste(photograph.resize(picture.size, box=part))
+
+
+def draw_terrain(picture: Image.Image, frame: Frame, board: FreeBoard) -> list[tuple[Spot, str]]:
+    """Returns the names, which go on top of the pieces."""
+    draw = ImageDraw.Draw(picture, "RGBA")
+    for each in board.terrain:
+        spots = [frame.spot(point) for point in each.points]
+        if each.width:  # Through a mask, or it would be darker at each bend.
+            mask = Image.new("L", picture.size)
+            ImageDraw.Draw(mask).line(spots, int(each.colour[7:], 16), max(3, ceil(each.width * frame.zoom)), "curve")
+            picture.paste(each.colour[:7], mask=mask)
+        else:
+            draw.polygon(spots, each.colour)
+            draw.line([*spots, spots[0]], each.colour[:7], 2)
+    return [(frame.spot(each.middle), each.name) for each in reversed(board.terrain)]
 
 
 def _overlap(one: Bounds, other: Bounds) -> Bounds | None:

@@ -14,15 +14,15 @@ from pbem.engine.free_board import FreeBoard, ShownPiece
 from pbem.engine.grids import Bounds
 from pbem.engine.play.report import ReportLine
 from pbem.render.board_crops import paths_on
-from pbem.render.board_ground import TEXT, Art, Frame, Ground, Spot
-from pbem.render.board_terrain import draw_photograph, draw_terrain
+from pbem.render.board_ground import TEXT, Art, Frame, Ground, Spot, draw_photograph, draw_terrain
 from pbem.render.news import ARROW, RING
 from pbem.render.plain_counter import cut_to, font, plain_counter, side_colour
+from pbem.render.svg import INK
 
 CLOSE_UP_WIDTH = 960
 WHOLE_MAP_SIDE = 1600
 """The longer side of a picture of a whole map."""
-_TABLE, _INK, _TAG = "#cfc8b6", "#26221b", "#fff3b8"
+_TABLE, _TAG = "#cfc8b6", "#fff3b8"
 _SHOWN_OF_A_STACK = 4
 _LARGEST_COUNTER = 512
 """A larger piece is drawn at this size, and then stretched."""
@@ -132,7 +132,7 @@ class _Drawing:
         if piece.angle or (piece.side and piece.id and self._board.is_measured):
             ahead, length = radians(piece.angle - 90), min(max(min(width, height) / 5, 7), 18)
             tip = (middle[0] + (height / 2 + length) * cos(ahead), middle[1] + (height / 2 + length) * sin(ahead))
-            self._draw.polygon(_head(tip, ahead, length), _INK, "white")
+            self._draw.polygon(_head(tip, ahead, length), INK, "white")
 
     def _new_counter(
         self, key: str, size: tuple[int, int], side: str, name: str, text: str
@@ -172,8 +172,8 @@ class _Drawing:
         self._taken.paste(1, _whole(box))
         self._texts += 1
         if background:
-            self._draw.rounded_rectangle(box, 5, background, _INK)
-        self._draw.text((x, y), text, _INK, font(TEXT), "mm", stroke_width=0 if background else 2, stroke_fill="white")
+            self._draw.rounded_rectangle(box, 5, background, INK)
+        self._draw.text((x, y), text, INK, font(TEXT), "mm", stroke_width=0 if background else 2, stroke_fill="white")
         return True
 
 

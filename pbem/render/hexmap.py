@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pbem.engine.blocks import Board, HexMap, Marker, Stack
 from pbem.engine.play.report import ReportLine
 from pbem.engine.pointing import Overlay
-from pbem.render.board import names, sheet, sheet_height
 from pbem.render.counters import marker_ring, marker_sign, side_style, stack
+from pbem.render.hex_sheet import names, sheet, sheet_height
 from pbem.render.layout import Figure, Layout, Window, hexagon
 from pbem.render.news import marks
 from pbem.render.overlays import shading

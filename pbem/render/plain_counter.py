@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from importlib.metadata import distribution
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from pbem.resources import font_file
 
 NEUTRAL = "#e9e4d4"
 _BY_TURN = ("#b5443a", "#3a68a8", "#4f8040", "#d9b23c", "#76509a", "#d57f32", "#70757a", "#3a9090")
@@ -72,6 +73,4 @@ def _wrapped(words: list[str], face: ImageFont.FreeTypeFont, width: int) -> list
 
 @lru_cache(maxsize=32)
 def font(size: int) -> ImageFont.FreeTypeFont:
-    """Our own font, since a server may have none."""
-    file = distribution("font-source-sans-pro").locate_file("font_source_sans_pro/files/SourceSansPro-Semibold.ttf")
-    return ImageFont.truetype(str(file), size)
+    return ImageFont.truetype(font_file("Semibold"), size)

@@ -5,8 +5,7 @@ things: a tile of the printed sheet, a stack, a name. They are cached as PNGs, a
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from importlib.metadata import distribution
+from functools import lru_cache
 from io import BytesIO
 from itertools import product
 from math import ceil, sqrt
@@ -17,13 +16,14 @@ from PIL.PngImagePlugin import PngInfo
 
 from pbem.engine.blocks import Board, HexMap
 from pbem.engine.play.report import ReportLine
-from pbem.render.board import name_figures, sheet, sheet_height
 from pbem.render.counters import hq_labels
-from pbem.render.cropping import INSETS_IN_A_ROW, action_window, hq_insets, hq_stacks
+from pbem.render.hex_crops import INSETS_IN_A_ROW, action_window, hq_insets, hq_stacks
+from pbem.render.hex_sheet import name_figures, sheet, sheet_height
 from pbem.render.hexmap import document, layers
 from pbem.render.jpeg import OUR_PICTURE
 from pbem.render.layout import FIGURE_REACH, RADIUS, Figure, Layout, Window, bounds
 from pbem.render.svg import INK, PAPER
+from pbem.resources import font_file
 
 _FAMILY = "Source Sans Pro"
 MOST_PIXELS = 3_000_000
@@ -134,7 +134,7 @@ def _raster(svg: str, pixels: Window, zoom: float, background: str | None = None
         height=int(pixels.height),
         background=background,
         skip_system_fonts=True,
-        font_files=_fonts(),
+        font_files=[font_file(style) for style in ("Semibold", "Bold", "SemiboldIt")],
         font_family=_FAMILY,
         sans_serif_family=_FAMILY,
         serif_family=_FAMILY,
@@ -150,10 +150,3 @@ def png_bytes(picture: Image.Image) -> bytes:
     palette = sample.quantize(method=Image.Quantize.FASTOCTREE)
     picture.quantize(palette=palette, dither=Image.Dither.NONE).save(file, "PNG", compress_level=4, pnginfo=comment)
     return file.getvalue()
-
-
-@cache
-def _fonts() -> list[str]:
-    package = distribution("font-source-sans-pro")
-    files = (f"font_source_sans_pro/files/SourceSansPro-{face}.ttf" for face in ("Semibold", "Bold", "SemiboldIt"))
-    return [str(package.locate_file(file)) for file in files]

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 from pbem.engine.blocks import Block, HexMap
 from pbem.engine.free_board import FreeBoard
 from pbem.engine.play.preview import Preview
+from pbem.engine.play.report import ReportLine
 from pbem.render.board_crops import MOST_CROPS, crops
 from pbem.render.board_ground import Art
 from pbem.render.board_picture import board_picture
@@ -32,9 +33,7 @@ def position_pictures(preview: Preview, side: str | None, art: Art | None, backd
             yield png_bytes(_framed(close_up(block, moves, side, places)))
     news = [line for line in preview.report if line.places]
     for board in crops([block for block in preview.blocks if isinstance(block, FreeBoard)], news, side)[:MOST_CROPS]:
-        yield jpeg_bytes(
-            _framed(board_picture(board, news, art, backdrops(board.backdrop) if board.backdrop else None))
-        )
+        yield _board_jpeg(board, news, art, backdrops)
 
 
 def answer_pictures(
@@ -46,9 +45,11 @@ def answer_pictures(
             places = [each.place for each in block.shaded or block.stacks]
             yield png_bytes(_framed(close_up(block, (), side, places)))
         elif isinstance(block, FreeBoard):
-            yield jpeg_bytes(
-                _framed(board_picture(block, (), art, backdrops(block.backdrop) if block.backdrop else None))
-            )
+            yield _board_jpeg(block, (), art, backdrops)
+
+
+def _board_jpeg(board: FreeBoard, news: Sequence[ReportLine], art: Art | None, backdrops: Backdrops) -> bytes:
+    return jpeg_bytes(_framed(board_picture(board, news, art, backdrops(board.backdrop) if board.backdrop else None)))
 
 
 def _framed(picture: Image.Image) -> Image.Image:

@@ -8,7 +8,7 @@ from PIL import Image, ImageChops
 from pbem.engine.blocks import Cell, Counter, Marker, Stack
 from pbem.engine.play.report import ReportLine
 from pbem.render import png
-from pbem.render.cropping import action_window, hq_insets
+from pbem.render.hex_crops import action_window, hq_insets
 from pbem.render.hexmap import map_svg
 from pbem.render.layout import Layout, Window, midway
 from pbem.render.png import action_png, map_png

@@ -83,13 +83,13 @@ class Schedule:
 
 
 def schedule_of(record: Record) -> Schedule:
-    book = _Book(record)
+    outcomes = _Outcomes(record)
     if record.format == "knockout":
-        return _knockout(book, len(record.entrants))
+        return _knockout(outcomes, len(record.entrants))
     pairings = []
     for number, pairs in enumerate(round_robin(len(record.entrants)), 1):
         for place, players in enumerate(pairs, 1):
-            pairings += book.games(number, place, players, most_draws=1)
+            pairings += outcomes.games(number, place, players, most_draws=1)
     return Schedule(tuple(pairings))
 
 
@@ -120,7 +120,7 @@ def bracket(count: int) -> list[int]:
     return [seed if seed <= count else 0 for seed in seeds]
 
 
-class _Book:
+class _Outcomes:
     """A record's games and decisions, by pairing."""
 
     def __init__(self, record: Record) -> None:
@@ -140,9 +140,9 @@ class _Book:
 
     def _pairing(self, label: str, number: int, players: Players) -> Pairing:
         played, decision = self._played.get((label, players)), self._decided.get((label, players))
-        if decision and decision.result == "replay":
-            return Pairing(label, number, players, "replayed", None, played, decision)
-        if decision and decision.result and decision.result != "played" and decision.result != "replay":
+        if decision and decision.result and decision.result != "played":
+            if decision.result == "replay":
+                return Pairing(label, number, players, "replayed", None, played, decision)
             return Pairing(label, number, players, "scored", decision.result, played, decision)
         if played and (played.result or not played.ended):
             return Pairing(label, number, players, "scored" if played.result else "running", played.result, played)
@@ -152,7 +152,7 @@ class _Book:
         return Pairing(label, number, players, "unsettled" if played else "waiting", None, played)
 
 
-def _knockout(book: _Book, count: int) -> Schedule:
+def _knockout(outcomes: _Outcomes, count: int) -> Schedule:
     left: list[int | None] = list(bracket(count))
     """None is a place whose player is not known yet, and 0 one that stays empty."""
     pairings, byes, reached, number = [], [], dict.fromkeys(range(1, count + 1), 1), 1
@@ -163,7 +163,7 @@ def _knockout(book: _Book, count: int) -> Schedule:
                 onward.append(None)
             elif a and b:
                 better, worse = sorted((a, b))
-                pairings += book.games(number, place, (better, worse), MOST_DRAWS)
+                pairings += outcomes.games(number, place, (better, worse), MOST_DRAWS)
                 winners = {"first": better, "draw": better, "second": worse, "neither": 0, None: None}
                 onward.append(winners[pairings[-1].result])
             else:

@@ -17,7 +17,7 @@ from pbem.games.somaliland.model import data_files
 from pbem.games.somaliland.model.counters import BRITISH, Side
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.rules.supply import Lines
-from pbem.render.board import sheet
+from pbem.render.hex_sheet import sheet
 from pbem.render.layout import Layout
 from pbem.render.text import block_text
 from tests.games.somaliland.fixtures import real_data

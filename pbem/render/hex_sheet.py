@@ -1,4 +1,4 @@
-"""Draws the part of a map that never changes: ground, routes, places, boxes and the legend."""
+"""Draws the part of a hex map that never changes: ground, routes, places, boxes and the legend."""
 
 import collections
 import textwrap
@@ -9,9 +9,9 @@ from pbem.engine.blocks import Board, Box, Cell, Counter, Marker, Route
 from pbem.engine.contract import display_name
 from pbem.engine.hexes import neighbours
 from pbem.render.counters import SideStyle, counter, marker_sign, side_style
+from pbem.render.hex_terrain import ground, sea_colour, texture
 from pbem.render.layout import BOX_HEIGHT, BOX_WIDTH, MARGIN, Figure, Layout, Point, hexagon, midway, pair, point
 from pbem.render.svg import INK, PAPER, RED, SERIF, Value, paint, placed, tag, text, title
-from pbem.render.terrain import ground, sea_colour, texture
 
 _FEATURES = {
     "village": tag("path", d="M-8-7h7v6h-7zM1-9h6v8h-6zM-6 1h5v6h-5zM1 1h8v5h-8z", fill=INK, stroke=PAPER),

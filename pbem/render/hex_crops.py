@@ -1,4 +1,4 @@
-"""Chooses the parts of a map that a phone's screen shows. It reads only what the viewer has been given."""
+"""Chooses the parts of a hex map that a phone's screen shows. It reads only what the viewer has been given."""
 
 from collections.abc import Iterable, Sequence
 

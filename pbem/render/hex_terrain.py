@@ -1,4 +1,4 @@
-"""The ground: colours, relief, the coast and the hex grid."""
+"""A hex map's ground: colours, relief, the coast and the hex grid."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
