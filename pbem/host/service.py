@@ -45,6 +45,7 @@ from pbem.host.commands.dial_outs import DialOuts
 from pbem.host.commands.direct_message import DirectMessage, reply_from
 from pbem.host.commands.games_by_mail import GamesByMail
 from pbem.host.commands.handler import CommandHandler
+from pbem.host.commands.idempotency import Key
 from pbem.host.commands.imports import Imports
 from pbem.host.commands.inbox import Inbox
 from pbem.host.commands.new_games import NewGames
@@ -124,10 +125,13 @@ class Host(Access):
         storage, keys, reads_mailbox = self.storage, self._keys, settings.imap is not None
         storage.on_work = lambda: self.on_work()
 
+        def public_url() -> str | None:
+            return self.public_url
+
         self._loader = loader = GameLoader(keys, modules, fingerprint(modules.values()))
         self.repository = repository = GameRepository(storage, keys, loader)
         builder = MailBuilder(settings, keys, loader, clock, self._link)
-        self.outbox = outbox = Outbox(settings, storage, keys, repository, clock, builder, lambda: self.public_url)
+        self.outbox = outbox = Outbox(settings, storage, keys, repository, clock, builder, public_url)
 
         catalogue = Catalogue(storage, repository, loader, modules)
         self.history = History(storage, loader, modules)
@@ -154,13 +158,15 @@ class Host(Access):
         recorder = Recorder(repository, factory, all_reactions(outbox, plan_store), clock)
 
         self.rolls = rolls = Rolls(storage, repository, recorder, outbox, notaries, clock)
-        self._handler = handler = CommandHandler(keys, recorder, outbox, fork_identities, plan_store, clock)
-        self._submit_service = SubmitService(storage, repository, handler, fork_identities, rolls)
+        self._handler = handler = CommandHandler(
+            keys, loader, recorder, outbox, fork_identities, plan_store, reads_mailbox, clock
+        )
+        self._submit_service = SubmitService(storage, keys, repository, handler, fork_identities, rolls)
         self.bots = Bots(storage, repository, self.submit)
-        self.clocks = Clocks(storage, repository, loader, recorder, outbox, rolls, clock)
+        self.clocks = Clocks(storage, repository, loader, recorder, outbox, rolls, reads_mailbox, clock)
         self.seating = SeatService(storage, keys, loader, repository, outbox, handler, recorder, clock)
         new_games = NewGames(
-            storage, repository, self.history, modules, notaries, factory, recorder, rolls, lambda: self.public_url
+            storage, keys, repository, self.history, modules, notaries, factory, recorder, rolls, public_url
         )
         self.rematches = Rematches(storage, repository, catalogue, new_games, boxes)
         self.plans = Plans(storage, repository, plan_store, handler, self._submit_service, outbox)
@@ -176,7 +182,7 @@ class Host(Access):
             members,
             SendingQuota.of(settings),
             lambda tx, address, news: self.account_inbox.send_news(tx, address, news),
-            lambda: self.public_url,
+            public_url,
             clock,
         )
         self.challenges = Challenges(
@@ -185,16 +191,24 @@ class Host(Access):
         self.challenge_upkeep = ChallengeUpkeep(
             storage, repository, recorder, self.challenges, challenge_mail, reads_mailbox, clock
         )
-        notices = TournamentNotices(lambda *news: self.account_inbox.send_news(*news), lambda: self.public_url)
+        notices = TournamentNotices(lambda *news: self.account_inbox.send_news(*news), public_url)
         self.tournaments = TournamentCatalogue(storage, keys, catalogue)
         self.organising = TournamentCommands(storage, modules, catalogue, self.ratings, notices, clock)
         self.running_tournaments = TournamentUpkeep(
             storage, repository, catalogue, new_games, self.seating, outbox, notices, reads_mailbox, clock
         )
         games_by_mail = GamesByMail(
-            modules, self.accounts, self.seating, catalogue, boxes, self.saved_setups, new_games, self.rematches
+            modules,
+            repository,
+            self.accounts,
+            self.seating,
+            catalogue,
+            boxes,
+            self.saved_setups,
+            new_games,
+            self.rematches,
         )
-        account_commands = AccountCommands(storage, outbox, self.accounts, self.seating, catalogue)
+        account_commands = AccountCommands(storage, keys, outbox, self.accounts, self.seating, catalogue, clock)
         self.webhooks = Webhooks(storage, keys, settings.webhook_hosts, clock)
         account_lines = {
             **games_by_mail.lines(),
@@ -206,7 +220,7 @@ class Host(Access):
         }
         self.account_inbox: AccountInbox = AccountInbox(storage, outbox, clock, account_lines)
         self.webhook_sender = WebhookSender(
-            storage, keys, repository, settings.webhook_hosts, clock, lambda: self.public_url, self.account_inbox.tell
+            storage, keys, repository, settings.webhook_hosts, clock, public_url, self.account_inbox.tell
         )
         seat_lines = SeatLines(storage, keys, outbox, self.seating, games_by_mail, self.account_inbox)
         self.inbox = Inbox(
@@ -226,9 +240,7 @@ class Host(Access):
         self.revisions = RevisionNotices(storage, modules, catalogue, outbox)
         self.restored_games = RestoredGames(storage, repository, notaries, factory, recorder, outbox)
         carry_on = self.restored_games.carry_on_with
-        self.dial_outs = DialOuts(
-            storage, keys, repository, notaries, factory, recorder, clock, lambda: self.public_url, carry_on
-        )
+        self.dial_outs = DialOuts(storage, keys, repository, notaries, factory, recorder, clock, public_url, carry_on)
         self.daily_backups = DailyBackups(settings, storage, keys, clock)
         self.setup_reports = SetupReports(storage)
 
@@ -269,7 +281,8 @@ class Host(Access):
         again, with today's view, or raises `KeyReused` if the orders differ. `name` is logged by a `join`.
         `as_of` is a seq at which the sender had the seat: if a lot or bids have moved them since, it follows them.
         """
-        message = DirectMessage(self._handler, self.clock, game, seat, text, via, stamp, key, player_name(name), as_of)
+        keyed, name = Key.of(key, text) if key else None, name and player_name(name)
+        message = DirectMessage(self._keys, self._handler, self.clock, game, seat, text, via, stamp, keyed, name, as_of)
         reply = reply_from(self._submit_service.submit(message))
         if self.plans.play_woken(game):
             with suppress(Unavailable):  # the orders stand, so their answer must be given

@@ -118,8 +118,8 @@ class HostHooks(NamedTuple):
     """Raises a `Refusal` if the host has no room for an order or a `say`, after the message's entries so far."""
     at_start: Callable[[], Sequence[Entry]] = tuple
     """Plays the server's own orders if a `join` starts the game, before any further line."""
-    fork_obstacle: str = ""
-    """Why the host could not make a fork now, if it could not."""
+    fork_obstacle: Callable[[], str] = lambda: ""
+    """Says why the host could not make a fork now, if it could not."""
     upgrade_obstacle: Callable[[int], str] = lambda revision: ""
     """Says why the host could not upgrade to a revision now, if it could not."""
     newest: int = 0
@@ -315,10 +315,10 @@ class _MessageRun:
 
     def _play_at_any_time(self, order: Order) -> None:
         """Plays one of `_ALSO_AFTER_HAND_OFF`. What is logged for it may differ from what was typed."""
-        match, playing = self.match, self.match.status == "playing"
-        if playing and self.hooks.fork_obstacle and isinstance(order, builtin.OfferFork | builtin.AcceptFork):
-            raise Illegal(self.hooks.fork_obstacle)
-        self.hooks.admit(order, self.result.entries)
+        match, hooks, playing = self.match, self.hooks, self.match.status == "playing"
+        if playing and isinstance(order, builtin.OfferFork | builtin.AcceptFork) and (why := hooks.fork_obstacle()):
+            raise Illegal(why)
+        hooks.admit(order, self.result.entries)
         logged = timeouts.order_to_log(match, self.seat, order)
         if isinstance(order, draws.OFFERS) and playing:
             logged = draws.offer_to_log(match.meta, match.rules, match.rules.seats[self.seat])

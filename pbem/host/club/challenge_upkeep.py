@@ -9,7 +9,6 @@ from datetime import datetime, timedelta
 from pbem.errors import DamagedGame, NoSuchChallenge
 from pbem.host.club.challenge_mail import ChallengeMail
 from pbem.host.club.challenges import TIME_TO_JOIN, Challenges
-from pbem.host.reactions.append import TurnStatus
 from pbem.host.reactions.recorder import Recorder
 from pbem.host.repository.game_repository import GameRepository
 from pbem.host.repository.lineage import latest_of
@@ -71,5 +70,4 @@ class ChallengeUpkeep:
                     f'Its poster can send "repost challenge {row.id}" in reply to a mail about their account, '
                     'which "mail account" brings.'
                 )
-                before = TurnStatus.of(live)
-                self.recorder.record(tx, live, match.abandon(), before, news=news)
+                self.recorder.record(tx, live, match.abandon(), news=news)

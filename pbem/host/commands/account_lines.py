@@ -1,8 +1,9 @@
 """The lines that do by mail what the front page and an account's settings do. Each docstring is the line's help."""
 
 import hmac
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated
 
 from pbem.engine.blocks import Block, Grid, Notes
@@ -13,6 +14,7 @@ from pbem.host.accounts import limits
 from pbem.host.accounts.accounts import Account, Accounts
 from pbem.host.commands.account_inbox import AccountLines
 from pbem.host.commands.seating import SeatService
+from pbem.host.keyring import Keyring
 from pbem.host.messaging.mail_lines import ADDRESS, CADENCE_TOLD, GAME, MailCadence
 from pbem.host.messaging.notices import MailAnswer
 from pbem.host.messaging.outbox import Outbox
@@ -76,10 +78,12 @@ class DeleteAccount(Order, frozen=True):
 @dataclass(frozen=True)
 class AccountCommands:
     storage: Storage
+    keys: Keyring
     outbox: Outbox
     accounts: Accounts
     seating: SeatService
     catalogue: Catalogue
+    clock: Callable[[], datetime]
 
     def lines(self) -> AccountLines:
         return {
@@ -115,7 +119,7 @@ class AccountCommands:
             seats = [seat for ref in held if (seat := games.seat(tx, ref.game, ref.seat)).address]
             if not seats:
                 raise BadRequest("Your seat in that game has no address, so it gets no mail.")
-            limits.FURTHER_MAILS.spend(tx, account.holder, self.outbox.clock(), len(seats))
+            limits.FURTHER_MAILS.spend(tx, account.holder, self.clock(), len(seats))
             for seat in seats:
                 self.outbox.answer(tx, seat, MailAnswer(remarks=("You asked for this mail.",)), None, None)
         return f"A mail about game {line.game} is on its way."
@@ -142,7 +146,7 @@ class AccountCommands:
 
     def _delete(self, account: Account, line: DeleteAccount) -> str:
         """Only the answer has the code, so a forwarded mail and a forged sender are not enough."""
-        code = self.accounts.keys.sign_in_code(f"delete {account.id} {account.address}")
+        code = self.keys.sign_in_code(f"delete {account.id} {account.address}")
         if not hmac.compare_digest(line.code.upper().encode(errors="replace"), code.encode()):
             raise BadRequest(
                 "Nothing is deleted yet. It resigns all your running games, and cannot be undone. "

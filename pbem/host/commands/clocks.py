@@ -15,7 +15,6 @@ from pbem.host.commands.server_orders import timeout_orders
 from pbem.host.messaging.late_notices import give_back_delay
 from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.mail_kinds import CLOCK, REMINDER
-from pbem.host.reactions.append import TurnStatus
 from pbem.host.reactions.recorder import Recorder
 from pbem.host.repository.game_repository import GameRepository
 from pbem.host.repository.live_game import LiveGame
@@ -55,6 +54,7 @@ class Clocks:
     recorder: Recorder
     outbox: Outbox
     rolls: Rolls
+    reads_mailbox: bool
     clock: Callable[[], datetime]
     _seen_awake: datetime | None = None
     _woke: datetime | None = None
@@ -75,7 +75,7 @@ class Clocks:
 
     def waits_for_mailbox(self, view: SeatView) -> bool:
         """Whether a deadline has passed, and its time-out is held back since a reply may lie unread."""
-        if not (self.outbox.settings.imap and view.clock and view.status == "playing"):
+        if not (self.reads_mailbox and view.clock and view.status == "playing"):
             return False
         running = (x.deadline for x in view.clock.seats.values() if x.deadline and not x.overdue)
         passed = [each for each in map(datetime.fromisoformat, running) if each <= self.clock()]
@@ -149,10 +149,8 @@ class Clocks:
         row, hours = clocks.of_game(tx, live.id)[seat.seat], hours_of(tx, seat.address)
         if row.holiday_until and row.holiday_until <= now:
             self._log(tx, live, row.seat, RESUMED)
-        if row.look_at:
-            before = TurnStatus.of(live)
-            if entries := holidays.catch_up(tx, live, row.seat, now):
-                self.recorder.record(tx, live, entries, before)
+        if row.look_at and (entries := holidays.catch_up(tx, live, row.seat, now)):
+            self.recorder.record(tx, live, entries)
         give_back_delay(tx, live, row.seat, now)
         row, downtime = clocks.of_game(tx, live.id)[seat.seat], Downtime.of(tx)
         # An outage that has not been looked into yet may have taken the seat's last hours.
@@ -170,7 +168,7 @@ class Clocks:
             self._log(tx, live, row.seat, EXTENDED)
         elif late:
             assert row.deadline
-            if not self.outbox.settings.imap or mailbox_read_at(tx) >= row.deadline:  # else a reply may lie there
+            if not self.reads_mailbox or mailbox_read_at(tx) >= row.deadline:  # else a reply may lie there
                 self._log(tx, live, row.seat, EXPIRED)
             elif row.reprieves == MOST_REPRIEVES and site.fact(tx, "incoming"):
                 row.reprieves += 1  # so that it is said once
@@ -183,12 +181,11 @@ class Clocks:
             clocks.put(tx, row)
 
     def _log(self, tx: Transaction, live: LiveGame, seat: str, text: str) -> None:
-        before = TurnStatus.of(live)
         if text == EXPIRED:
             entries = [*timeouts.expire(live.match, seat, live.writer.chains), *timeout_orders(live, seat)]
         else:
             entries = live.match.play_clock_order(seat, text, live.writer.chains)
-        self.recorder.record(tx, live, entries, before)
+        self.recorder.record(tx, live, entries)
 
 
 def _reprieve(row: SeatClock, downtime: Downtime, now: datetime, *, cut_off: bool) -> None:

@@ -17,7 +17,6 @@ from pbem.host.creation.factory import GameFactory
 from pbem.host.creation.notaries import Notaries, NotRegistered
 from pbem.host.creation.relay import ONLINE
 from pbem.host.keyring import Keyring
-from pbem.host.reactions.append import TurnStatus
 from pbem.host.reactions.recorder import Recorder
 from pbem.host.repository.game_repository import GameRepository
 from pbem.host.repository.lineage import has_ended, latest_of
@@ -124,10 +123,10 @@ class DialOuts:
             if proposal and live.match.status == "joining" and games.seat(tx, game, seat).generation == generation:
                 # The host's own phrase protects nobody, so a host who has joined need not do so again.
                 joined = {each: live.match.meta.seats.get(each) for each in hosts_seats(tx, game)}
-                before, ending = TurnStatus.of(live), live.match.abandon()
+                ending = live.match.abandon()
                 successor = self.factory.with_notary(tx, live, identity)
                 proposal.successor, proposal.seat, proposal.generation = successor.id, seat, generation
-                self.recorder.record(tx, live, ending, before)
+                self.recorder.record(tx, live, ending)
                 news = f"{who.name} has a share in its dice, so it takes the place of game {game}."
                 self.recorder.start(tx, successor, news, {each: was.name for each, was in joined.items() if was})
         return None

@@ -9,6 +9,7 @@ from pbem.errors import HostError, KeyReused, StaleStamp
 from pbem.host.commands import idempotency, previews
 from pbem.host.commands.handler import CommandHandler, Played
 from pbem.host.commands.submit import Resume
+from pbem.host.keyring import Keyring
 from pbem.host.model.records import Via
 from pbem.host.model.results import FAILED, Reply, SubmitResult
 from pbem.host.repository.live_game import LiveGame
@@ -23,6 +24,7 @@ _Answer = Played | StaleStamp | KeyReused
 class DirectMessage:
     """A `Message` that a stamp ties to its decision, and an idempotency key protects from being played twice."""
 
+    keys: Keyring
     handler: CommandHandler
     clock: Callable[[], datetime]
     game: str
@@ -30,16 +32,16 @@ class DirectMessage:
     text: str
     via: Via
     stamp: str | None
-    key: str | None
+    key: idempotency.Key | None
     name: str
     as_of: int | None = None
     by_mail = False
 
     def play(self, tx: Transaction, live: LiveGame, failed: bool) -> _Answer:
-        seat, text, key, last = live.seat(self.seat), self.text, self.key, live.last
+        seat, key, last = live.seat(self.seat), self.key, live.last
         if failed:
             return FAILED, live.seat_view(seat)
-        if key and (first := idempotency.earlier(tx, live, seat, key, text)):
+        if key and (first := idempotency.earlier(tx, live, seat, key)):
             return first if isinstance(first, KeyReused) else (first, live.seat_view(seat))
         if self.stamp and self.stamp.strip() != live.match.stamp(seat):
             return StaleStamp()
@@ -47,16 +49,15 @@ class DirectMessage:
         if key:
             changed = live.last is not last or result.has_chat
             seat = live.match.seat_since(seat, last.head.seq)
-            idempotency.remember(tx, live.id, seat, key, text, result, changed, self.clock())
+            idempotency.remember(tx, live.id, seat, key, result, changed, self.clock())
         return result, view
 
     def _play(self, tx: Transaction, live: LiveGame, seat: str) -> Played:
-        keys = self.handler.keys
         meant: str | SubmitResult = self.text
         if (lines := lines_to_preview(live.match, self.text)) is not None:
-            meant = previews.preview(keys, games.seat(tx, live.id, seat), live, lines, self.via)
+            meant = previews.preview(self.keys, games.seat(tx, live.id, seat), live, lines, self.via)
         elif (named := previews.yes_in(self.text)) is not None:
-            meant = previews.send(keys, games.seat(tx, live.id, seat), live, self.text, named)
+            meant = previews.send(self.keys, games.seat(tx, live.id, seat), live, self.text, named)
         if isinstance(meant, SubmitResult):
             return meant, live.seat_view(seat)
         return self.handler.play(tx, live, seat, meant, via=self.via, name=self.name)
@@ -68,12 +69,12 @@ class DirectMessage:
         """A message and its repeat may both be here. The stored result decides, so no line is played twice."""
         assert isinstance(answer, tuple)
         seat, key, so_far = live.seat(self.seat), self.key, answer[0]
-        if key and (stored := idempotency.stored(tx, live.id, seat, key, self.text)) != so_far:
+        if key and (stored := idempotency.stored(tx, live.id, seat, key)) != so_far:
             assert isinstance(stored, SubmitResult)  # a message that changed the game is known for good
             return stored, live.seat_view(seat)
         result, view = go_on(tx, live, so_far)
         if key:
-            idempotency.amend(tx, live.id, seat, key, self.text, result, self.clock())
+            idempotency.amend(tx, live.id, seat, key, result, self.clock())
         return result, view
 
 

@@ -24,6 +24,7 @@ from pbem.host.messaging.mail_lines import GAME
 from pbem.host.model.addresses import read_address
 from pbem.host.model.records import BOT, HOST
 from pbem.host.queries.catalogue import Catalogue
+from pbem.host.repository.game_repository import GameRepository
 from pbem.host.uploads.boxes import SAMPLE, Boxes
 from pbem.host.uploads.saved_setups import SavedSetups
 from pbem.host.wording.clocks import TIMEOUTS
@@ -101,6 +102,7 @@ class GamesByMail:
     """The creator's limits and the rules on seats are those of the site's forms."""
 
     modules: Mapping[str, Module]
+    repository: GameRepository
     accounts: Accounts
     seating: SeatService
     catalogue: Catalogue
@@ -181,7 +183,7 @@ class GamesByMail:
     def _save_setup(self, account: Account, line: SaveSetup) -> str:
         if not (held := self.seating.held(account, line.game)):
             raise BadRequest(f"You have no seat in game {line.game[:40]}.")
-        with self.new_games.repository.reading(line.game) as live:
+        with self.repository.reading(line.game) as live:
             view = live.seat_view(held[0].seat)
         with self._limits(account, {}):
             saved, notes = self.saved_setups.save(account.id, view, line.name)

@@ -20,17 +20,17 @@ from pbem.engine.play.surprises import WrittenFrom, outlook_of
 from pbem.host.accounts.preferences import set_away_at, set_hours
 from pbem.host.commands.handover import hand_over
 from pbem.host.commands.host_commands import HostCommands
-from pbem.host.commands.server_orders import agree_to_pause_or_fork, agree_to_upgrade
+from pbem.host.commands.server_orders import agree_to_fork, agree_to_pause, agree_to_upgrade
 from pbem.host.creation import upgrading
 from pbem.host.creation.fork_identities import ForkIdentities
 from pbem.host.keyring import Keyring
 from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.records import Via
 from pbem.host.model.results import SubmitResult, Unfinished
-from pbem.host.reactions.append import TurnStatus
 from pbem.host.reactions.recorder import Recorder
 from pbem.host.repository.lineage import carried_on
 from pbem.host.repository.live_game import LiveGame
+from pbem.host.repository.loader import GameLoader
 from pbem.host.repository.quotas import Quota
 from pbem.host.rules_bugs import guarded, log_bug
 from pbem.host.seats.chat import add_chat
@@ -53,10 +53,12 @@ Played = tuple[SubmitResult, SeatView]
 @dataclass(frozen=True)
 class CommandHandler:
     keys: Keyring
+    loader: GameLoader
     recorder: Recorder
     outbox: Outbox
     fork_identities: ForkIdentities
     plans: PlanStore
+    reads_mailbox: bool
     clock: Callable[[], datetime]
 
     def play(
@@ -74,10 +76,10 @@ class CommandHandler:
         written_from: WrittenFrom | None = None,
     ) -> Played:
         """Logs the orders and queues the notices. A `RulesBug` must roll the transaction back."""
-        now, before, match = self.clock(), TurnStatus.of(live), live.match
+        now, match = self.clock(), live.match
         commands = HostCommands(tx, self.keys, live, seat, now)
-        if naming := take_name(match, seat, name):
-            self.recorder.record(tx, live, naming, before)
+        if name and (naming := take_name(match, seat, name)):
+            self.recorder.record(tx, live, naming)
         began_at = match.seq
         former_name = "" if match.has_joined(seat) else games.seat(tx, live.id, seat).former_name
         quota = Quota(live.usage, match, seat, lambda: games.count_chat(tx, live.id, seat))
@@ -85,20 +87,18 @@ class CommandHandler:
         def admit(order: Order, played: Sequence[Entry]) -> None:
             quota.admit(order, played)
             expect_sent(tx, live.id, seat, order, played)
-            if isinstance(order, ClaimWin) and via != "mail" and self.outbox.settings.imap:
+            if isinstance(order, ClaimWin) and via != "mail" and self.reads_mailbox:
                 _expect_mailbox_read(tx, now)
 
         if not written_from and match.status == "playing" and not match.is_provisional and _MAY_PLAN.search(text):
             written_from = self._written_from(tx, live, seat, via)
-        editor, stored = (
-            PlanEditor(match, seat, via=via, outdated=outdated, written_from=written_from),
-            list[SeatPlan](),
-        )
+        editor = PlanEditor(match, seat, via=via, outdated=outdated, written_from=written_from)
+        stored_plan: SeatPlan | None = None
 
         def on_plan(orders: Sequence[Order | Refusal]) -> tuple[Block, ...]:
-            if not stored:  # most messages have no `plan` line, and need no query
-                stored.append(self.plans.load(tx, live.id, seat))
-                editor.plan = stored[0]
+            nonlocal stored_plan
+            if stored_plan is None:  # most messages have no `plan` line, and need no query
+                editor.plan = stored_plan = self.plans.load(tx, live.id, seat)
             return editor.take(orders)
 
         with guarded():
@@ -108,7 +108,7 @@ class CommandHandler:
                 before_line=before_line,
                 admit=admit,
                 at_start=partial(secret_part, tx, live),
-                fork_obstacle=self.fork_identities.obstacle(live),
+                fork_obstacle=partial(self.fork_identities.obstacle, live),
                 upgrade_obstacle=partial(upgrading.obstacle, live),
                 newest=live.module.revision,
             )
@@ -122,26 +122,17 @@ class CommandHandler:
             set_hours(tx, games.seat(tx, live.id, seat), commands.hours, now)
         if commands.holiday and (address := games.address(tx, live.id, seat)):
             set_away_at(tx, address, commands.holiday.away_until, now)
-        # Before the orders are logged, since a fork that they agree to takes the chat with it.
         new_seat = match.seat_since(seat, began_at)  # the stored seats change when the orders are recorded
-        speaker = match.meta.seats[new_seat].name if match.has_joined(new_seat) else former_name or None
-        speaker = seat if speaker == new_seat else speaker
-        add_chat(tx, live.id, seat, speaker, outcome.said, now)
-        if live.origin.replaced_by and (onward := carried_on(tx, live.id, seat)[-1].game) != live.id:
-            # The chat has moved to the game that goes on, and the others read it only there.
-            tx.in_game(onward, lambda tx: add_chat(tx, onward, seat, speaker, outcome.said, now))
+        if outcome.said:  # before the orders are logged, since a fork that they agree to takes the chat with it
+            speaker = match.meta.seats[new_seat].name if match.has_joined(new_seat) else former_name or None
+            _keep_chat(tx, live, seat, seat if speaker == new_seat else speaker, outcome.said, now)
         if outcome.entries:
             keep_attached(tx, live.id, seat, match.grammar, outcome.entries)
             # A seat that is about to pass on needs this game to be still running.
-            may_end = not commands.successor
-            entries = [
-                *outcome.entries,
-                *agree_to_pause_or_fork(live, may_fork=may_end and not self.fork_identities.obstacle(live)),
-            ]
-            entries += agree_to_upgrade(live) if may_end else ()
-            self.recorder.record(tx, live, entries, before, sender=new_seat, answered=via == "mail")
+            entries = [*outcome.entries, *self._consents(live, may_end=not commands.successor)]
+            self.recorder.record(tx, live, entries, sender=new_seat, answered=via == "mail")
         seat = new_seat
-        if stored and editor.plan != stored[0]:
+        if stored_plan is not None and editor.plan != stored_plan:
             self.plans.save(tx, live.id, seat, editor.plan)
         if commands.successor:
             self.substitute(tx, live, seat, commands.successor, by_host=False)
@@ -152,10 +143,21 @@ class CommandHandler:
         )
         return SubmitResult.of(outcome, unfinished), view
 
+    def _consents(self, live: LiveGame, *, may_end: bool) -> list[Entry]:
+        """Agrees to the open offers for the seats that have no say. A fork or an upgrade ends this game."""
+        match, entries = live.match, []
+        if match.meta.timing.pause_offers:
+            entries += agree_to_pause(live)
+        if may_end and match.meta.fork_offer and not self.fork_identities.obstacle(live):
+            entries += agree_to_fork(live)
+        if may_end and match.meta.upgrade_offer:
+            entries += agree_to_upgrade(live, match.meta.upgrade_offer)
+        return entries
+
     def _written_from(self, tx: Transaction, live: LiveGame, seat: str, via: Via) -> WrittenFrom:
         """A page follows the game, but a player by mail knows nothing of what has happened since their last mail."""
         seq = games.seat(tx, live.id, seat).orders_mailed if via == "mail" else live.match.seq
-        earlier = self.recorder.repository.match_at(tx, live.id, seq) if seq < live.last.head.seq else None
+        earlier = self.loader.match_at(tx, live.id, seq) if seq < live.last.head.seq else None
         with guarded():
             now = outlook_of(live.match, seat).seen
             return WrittenFrom(outlook_of(earlier, seat).seen if earlier else now, now)
@@ -183,9 +185,17 @@ class CommandHandler:
         return failed, live.seat_view(live.match.seat_since(result.unfinished.seat, result.unfinished.seq))
 
     def substitute(self, tx: Transaction, live: LiveGame, seat: str, to: str, *, by_host: bool) -> None:
-        before = TurnStatus.of(live)
         entries = hand_over(tx, live, self.outbox, self.keys, seat, to, self.clock(), by_host=by_host)
-        self.recorder.record(tx, live, entries, before)
+        self.recorder.record(tx, live, entries)
+
+
+def _keep_chat(
+    tx: Transaction, live: LiveGame, seat: str, speaker: str | None, said: Sequence[str], now: datetime
+) -> None:
+    add_chat(tx, live.id, seat, speaker, said, now)
+    if live.origin.replaced_by and (onward := carried_on(tx, live.id, seat)[-1].game) != live.id:
+        # The chat has moved to the game that goes on, and the others read it only there.
+        tx.in_game(onward, lambda tx: add_chat(tx, onward, seat, speaker, said, now))
 
 
 def _expect_mailbox_read(tx: Transaction, now: datetime) -> None:

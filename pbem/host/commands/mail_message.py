@@ -1,6 +1,6 @@
 """A message that came by mail. Its answer waits in the outbox."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import asdict, replace
@@ -63,12 +63,15 @@ class MailMessage:
     def _unfinished(self, tx: Transaction) -> tuple[OutboxRow, StoredAnswer] | None:
         """An answer that a sender has taken up says that the rest was not played, so then it must not be."""
         seat = games.seat_since(tx, self.game, self.seat, self.as_of or 0).seat
-        for row in notaries.untried_mail(tx, self.game, seat, ANSWER):
-            if row.contents:
-                stored = self.keys.decrypt_struct(row.contents, StoredAnswer)
-                if stored.answered.unfinished:
-                    return row, stored
-        return None
+        untried = untried_answers(tx, self.keys, self.game, seat)
+        return next(((row, stored) for row, stored in untried if stored.answered.unfinished), None)
+
+
+def untried_answers(tx: Transaction, keys: Keyring, game: str, seat: str) -> Iterator[tuple[OutboxRow, StoredAnswer]]:
+    """The answers to a seat's mails that no sender has taken up yet, oldest first."""
+    for row in notaries.untried_mail(tx, game, seat, ANSWER):
+        if row.contents:
+            yield row, keys.decrypt_struct(row.contents, StoredAnswer)
 
 
 def answer_of(

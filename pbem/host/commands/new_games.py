@@ -17,6 +17,7 @@ from pbem.host.creation.fork_identities import too_deep
 from pbem.host.creation.notaries import Notaries
 from pbem.host.creation.setup import holders_for, set_up_game, why_not_rated
 from pbem.host.creation.terms import Terms
+from pbem.host.keyring import Keyring
 from pbem.host.model.records import HOST
 from pbem.host.queries.history import History
 from pbem.host.reactions.recorder import Recorder
@@ -34,6 +35,7 @@ from pbem.store.database import Transaction
 @dataclass(frozen=True)
 class NewGames:
     storage: Storage
+    keys: Keyring
     repository: GameRepository
     history: History
     modules: Mapping[str, Module]
@@ -121,7 +123,7 @@ class NewGames:
     def why_not_rated(self, sides: Mapping[str, str], holders: Mapping[str, str]) -> str:
         with self.storage.read() as tx:
             own = (host := accounts.account(tx, HOST)) and host.address
-        return why_not_rated(sides, holders, lambda who: hashed(self.factory.keys, own if who == HOST and own else who))
+        return why_not_rated(sides, holders, lambda who: hashed(self.keys, own if who == HOST and own else who))
 
     def fork(
         self,

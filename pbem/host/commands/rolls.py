@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from pbem.audit.bodies import NotaryLink
@@ -16,7 +16,6 @@ from pbem.host.commands.server_orders import timeout_orders
 from pbem.host.creation.notaries import Notaries
 from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.mail_kinds import CLOCK
-from pbem.host.reactions.append import TurnStatus
 from pbem.host.reactions.recorder import Recorder
 from pbem.host.repository.game_repository import GameRepository
 from pbem.host.repository.live_game import LiveGame
@@ -125,7 +124,7 @@ class Rolls:
         sender_by_mail: str | None,
     ) -> None:
         """Logs the roll that the notary's share makes, and all that follows from it."""
-        match, chains, before, news = live.match, live.writer.chains, TurnStatus.of(live), ""
+        match, chains = live.match, live.writer.chains
         assert chains.shares is not None and cause.body
         chains.shares[draw.audience, draw.n] = share
         entries = match.resume(chains)
@@ -137,11 +136,10 @@ class Rolls:
                 entries += secret_part(tx, live)
             if cause.head.seat and cause.body.get("via") == VIA_CLOCK:
                 entries += timeout_orders(live, cause.head.seat)
-        if late and match.status != "rolling":
-            before, news = replace(before, calls=frozenset()), _DICE_CAME
+        news = _DICE_CAME if late and match.status != "rolling" else ""
         actor = cause.head.seat and match.seat_since(cause.head.seat, cause.head.seq - 1)
         sender = actor if sender_by_mail and actor != cause.head.seat else sender_by_mail  # a lot has moved them
-        self.recorder.record(tx, live, entries, before, sender=sender, answered=True, news=news)
+        self.recorder.record(tx, live, entries, sender=sender, answered=True, news=news, call_again=bool(news))
         chains.shares.clear()
         with guarded():
             live.seat_view(cause.head.seat)

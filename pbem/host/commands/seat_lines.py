@@ -11,17 +11,17 @@ from pbem.errors import BadRequest, HostError, TooOften
 from pbem.host.accounts.accounts import Account
 from pbem.host.commands.account_inbox import AccountInbox
 from pbem.host.commands.games_by_mail import GamesByMail
+from pbem.host.commands.mail_message import untried_answers
 from pbem.host.commands.seating import LONGEST_NOTES, SeatService
 from pbem.host.keyring import Keyring
 from pbem.host.messaging.mail_builder import StoredAnswer
 from pbem.host.messaging.mail_lines import AddNote, AskForAccount, ClearNotes, DeclineGame, Rematch
 from pbem.host.messaging.notices import MailAnswer, NewGameWanted
 from pbem.host.messaging.outbox import Outbox
-from pbem.host.model.mail_kinds import ANSWER
 from pbem.host.model.records import HOST
 from pbem.host.repository.live_game import LiveGame
 from pbem.host.storage import Storage
-from pbem.store import accounts, games, notaries, outbox
+from pbem.store import accounts, games, outbox
 from pbem.store.database import Transaction
 from pbem.store.tables import SeatRow
 
@@ -96,11 +96,9 @@ class SeatLines:
                 self.outbox.put_answer(tx, row, replace(answered, remarks=remarks), stored.in_reply_to)
 
     def _waiting(self, tx: Transaction, game: str, seat: str) -> tuple[int, StoredAnswer] | None:
-        for row in notaries.untried_mail(tx, game, seat, ANSWER):
-            if row.id is not None and row.contents:
-                stored = self.keys.decrypt_struct(row.contents, StoredAnswer)
-                if stored.answered.new_game and not stored.answered.unfinished:
-                    return row.id, stored
+        for row, stored in untried_answers(tx, self.keys, game, seat):
+            if row.id is not None and stored.answered.new_game and not stored.answered.unfinished:
+                return row.id, stored
         return None
 
 

@@ -22,7 +22,6 @@ from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.addresses import read_address
 from pbem.host.model.mail_kinds import CLOSED, HANDOVER
 from pbem.host.model.records import HOST, SeatRef
-from pbem.host.reactions.append import TurnStatus
 from pbem.host.reactions.recorder import Recorder
 from pbem.host.reactions.results import record_result
 from pbem.host.reactions.tournaments import note_refusal
@@ -148,10 +147,10 @@ class SeatService:
         if (name := player_name(typed)) in ("", UNNAMED):
             raise BadRequest("Type the name that the other players should see.")
         with self.repository.writing(game) as (tx, live):
-            before, seat = TurnStatus.of(live), games.seat_since(tx, live.id, live.seat(seat), as_of).seat
+            seat = games.seat_since(tx, live.id, live.seat(seat), as_of).seat
             if not (entries := take_name(live.match, seat, name)):
                 raise BadRequest("Only a substitute can give a name, once, and not while the game waits for dice.")
-            self.recorder.record(tx, live, entries, before)
+            self.recorder.record(tx, live, entries)
 
     def delete(self, account: Account) -> None:
         """Resigns its games, and forgets its address. The account goes last, so a failure can be tried again."""
@@ -249,7 +248,7 @@ class SeatService:
 
     def resign_for(self, tx: Transaction, live: LiveGame, seat: str, news: str) -> None:
         """For a player who has chosen to leave. If the rules do not allow it, the seat waits for a substitute."""
-        before, detail = TurnStatus.of(live), f"{news} Their side is out of the game."
+        detail = f"{news} Their side is out of the game."
         try:
             entries = live.match.play(seat, builtin_orders.Resign(), VIA_SERVER, live.writer.chains, detail=detail)
         except Refusal:
@@ -257,12 +256,11 @@ class SeatService:
         except RulesBug as bug:
             log_bug(live.id, bug)
             return
-        self.recorder.record(tx, live, entries, before)
+        self.recorder.record(tx, live, entries)
 
     def abandon_within(self, tx: Transaction, live: LiveGame, news: str) -> None:
         """Ends a game with no winner, within somebody else's transaction."""
-        before = TurnStatus.of(live)
-        self.recorder.record(tx, live, live.match.abandon(), before)
+        self.recorder.record(tx, live, live.match.abandon())
         outbox.add_news(tx, live.id, news)
 
     def _abandon_unopened(self, tx: Transaction, game: str) -> None:

@@ -9,6 +9,7 @@ from pbem.engine.play import resignation
 from pbem.engine.play.entries import VIA_SERVER, Entry
 from pbem.engine.play.faults import RulesBug
 from pbem.engine.play.message import MAX_LINES
+from pbem.engine.play.meta import UpgradeOffer
 from pbem.host.creation import upgrading
 from pbem.host.repository.live_game import LiveGame
 
@@ -29,38 +30,42 @@ def timeout_orders(live: LiveGame, seat: str) -> list[Entry]:
     return entries
 
 
-def agree_to_pause_or_fork(live: LiveGame, *, may_fork: bool) -> list[Entry]:
-    """Once all the people with a say want a pause or a fork, agrees for the computer and for sides with none.
+def agree_to_pause(live: LiveGame) -> list[Entry]:
+    """Once all the people still playing want a pause, agrees for the computer."""
+    match, entries = live.match, []
+    for seat in sorted(live.bots):
+        out = match.meta.dropped_out
+        if match.rules.seats[seat] not in out and _is_asked(live, seat, match.meta.timing.pause_offers, out):
+            entries += match.play(seat, builtin_orders.Pause(), VIA_SERVER, live.writer.chains)
+    return entries
+
+
+def agree_to_fork(live: LiveGame) -> list[Entry]:
+    """Once all the people with a say want a fork, agrees for the computer and for sides with none.
 
     A side that is out of the game has a say only in a fork that would bring it back.
     """
-    match, entries, sides, dice = live.match, [], live.match.rules.seats, live.writer.chains
-    people = {side for seat, side in sides.items() if seat not in live.bots}
-
-    def is_asked(seat: str, agreed: Sequence[str], excused: Collection[str]) -> bool:
-        return (
-            match.status == "playing" and bool(agreed) and people <= {*agreed, *excused} and sides[seat] not in agreed
-        )
-
-    for seat in sorted(live.bots):
-        out = match.meta.dropped_out
-        if sides[seat] not in out and is_asked(seat, match.meta.timing.pause_offers, out):
-            entries += match.play(seat, builtin_orders.Pause(), VIA_SERVER, dice)
-    for seat in sorted(sides) if may_fork else ():
-        if (offer := match.meta.fork_offer) and is_asked(
-            seat, offer.sides, gone := resignation.out_at(match.meta, offer.seq)
-        ):
-            name = match.rules.named(sides[seat])
-            detail = f"The {name} side is out of the game, so the fork does not wait for it." * (sides[seat] in gone)
+    match, entries, dice = live.match, [], live.writer.chains
+    for seat, side in sorted(match.rules.seats.items()):
+        offer = match.meta.fork_offer
+        if offer and _is_asked(live, seat, offer.sides, gone := resignation.out_at(match.meta, offer.seq)):
+            name = match.rules.named(side)
+            detail = f"The {name} side is out of the game, so the fork does not wait for it." * (side in gone)
             entries += match.play(seat, builtin_orders.AcceptFork(offer.seq), VIA_SERVER, dice, detail=detail)
     return entries
 
 
-def agree_to_upgrade(live: LiveGame) -> list[Entry]:
+def _is_asked(live: LiveGame, seat: str, agreed: Sequence[str], excused: Collection[str]) -> bool:
+    """Whether the seat's side has yet to agree, while all the people have done so or are excused."""
+    match, sides = live.match, live.match.rules.seats
+    people = {side for each, side in sides.items() if each not in live.bots}
+    return match.status == "playing" and bool(agreed) and people <= {*agreed, *excused} and sides[seat] not in agreed
+
+
+def agree_to_upgrade(live: LiveGame, offer: UpgradeOffer) -> list[Entry]:
     """Once all the people still playing have agreed, agrees for the computer and for the sides that are out."""
-    match, entries, sides = live.match, [], live.match.rules.seats
-    offer, out = match.meta.upgrade_offer, match.meta.dropped_out
-    if offer is None or match.status != "playing":
+    match, entries, sides, out = live.match, [], live.match.rules.seats, live.match.meta.dropped_out
+    if match.status != "playing":
         return []
     waiting = {side: seat for seat, side in sorted(sides.items()) if side not in offer.sides}
     people = {side for seat, side in sides.items() if seat not in live.bots and side not in out}

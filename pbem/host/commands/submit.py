@@ -11,6 +11,7 @@ from pbem.host.commands import previews
 from pbem.host.commands.handler import CommandHandler, Played
 from pbem.host.commands.rolls import Rolls
 from pbem.host.creation.fork_identities import ForkIdentities
+from pbem.host.keyring import Keyring
 from pbem.host.messaging import held_orders
 from pbem.host.model.results import SubmitResult
 from pbem.host.repository.game_repository import GameRepository
@@ -54,6 +55,7 @@ class Message(Protocol[T]):
 @dataclass(frozen=True)
 class SubmitService:
     storage: Storage
+    keys: Keyring
     repository: GameRepository
     handler: CommandHandler
     fork_identities: ForkIdentities
@@ -92,7 +94,7 @@ class SubmitService:
             return message.text
         with self.storage.read() as tx:
             rows = (row for row in games.seats(tx, message.game) if row.seat == message.seat.strip().lower())
-            held = next((held_orders.stored(self.handler.keys, row) for row in rows), None)
+            held = next((held_orders.stored(self.keys, row) for row in rows), None)
         return "\n".join(held.lines) if held else message.text
 
     def _resume(self, message: Message[T], answer: T) -> T:

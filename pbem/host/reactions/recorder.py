@@ -2,31 +2,48 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from pbem.engine.play.entries import Entry
 from pbem.engine.play.resignation import PHRASE_WHEN_OUT
 from pbem.host.creation.factory import GameFactory
+from pbem.host.messaging.club_channel import has_channel, post_to_club
 from pbem.host.messaging.outbox import Outbox
+from pbem.host.messaging.webhook_wording import result_notice
 from pbem.host.model.mail_kinds import CLOCK, ENDED, INVITATION, TURN
 from pbem.host.model.records import BOT, BOT_NAME
-from pbem.host.reactions.append import Append, TurnStatus
-from pbem.host.reactions.club_channel import post_result
-from pbem.host.reactions.plans import wake_plans
-from pbem.host.reactions.results import keep_result
-from pbem.host.reactions.sketches import move_sketches
-from pbem.host.reactions.tournaments import wake_tournament
+from pbem.host.reactions.results import record_result
 from pbem.host.repository.game_repository import GameRepository
-from pbem.host.repository.live_game import LiveGame
-from pbem.host.repository.summary import due_bots
+from pbem.host.repository.live_game import LiveGame, TurnStatus
+from pbem.host.repository.summary import due_bots, title_of
 from pbem.host.seats.plans import PlanStore
 from pbem.host.seats.side_changes import change_seats
 from pbem.host.timekeeping import deadlines
 from pbem.host.uploads.boxes import secret_part
-from pbem.store import games
+from pbem.store import games, results, sketches, tournaments
 from pbem.store.database import Transaction
+
+
+class Append(NamedTuple):
+    """What a reaction is told. The entries are in the log and `live` stands after them, but `tx` is not committed."""
+
+    tx: Transaction
+    live: LiveGame
+    entries: Sequence[Entry]
+    now: datetime
+    before: TurnStatus | None
+    """None in a game that has just been created."""
+    after: TurnStatus
+    news: str
+    """Sentences for the players' mail, such as that a clock has run out."""
+    sender: str | None
+    """The seat whose message this was."""
+    answered: bool
+    """Whether the sender gets an answer by mail."""
+
 
 Reaction = Callable[[Append], None]
 
@@ -76,6 +93,48 @@ def wake_bots(append: Append) -> None:
         append.tx.wakes_worker = True
 
 
+def wake_plans(store: PlanStore, append: Append) -> None:
+    """Marks the plan of a seat that has become due as ready. `commands/plans.py` plays it after the commit.
+
+    A fork and a game that goes on after a restore start with no plans. An upgrade keeps them.
+    """
+    live = append.live
+    if append.before is None:
+        if live.origin.upgraded and live.origin.parent:
+            store.carry_over(append.tx, live.origin.parent.game, live.id)
+    elif called := {seat for seat, _ in append.after.calls - append.before.calls}:
+        store.wake(append.tx, live, called)
+
+
+def move_sketches(append: Append) -> None:
+    """Takes the seats' sketches along into an upgraded game. A fork starts with none."""
+    origin = append.live.origin
+    if append.before is None and origin.upgraded and origin.parent:
+        sketches.move(append.tx, origin.parent.game, append.live.id)
+
+
+def keep_result(append: Append) -> None:
+    """Writes the result of a game that has ended, unless it goes on as another."""
+    if append.live.match.ended and not append.live.origin.replaced_by:
+        record_result(append.tx, append.live.id, append.live.match, append.now)
+
+
+def wake_tournament(append: Append) -> None:
+    """Tells a tournament that one of its games has ended. The worker then starts those that have become possible."""
+    if append.live.match.ended and (pairing := append.live.created.pairing):
+        append.tx.lock_common()
+        tournaments.want(append.tx, pairing["tournament"])
+
+
+def post_result(append: Append) -> None:
+    """Posts what `keep_result` wrote to the club's channel, if the game is public and people played it out."""
+    tx, live = append.tx, append.live
+    result = results.of_game(tx, live.id) if live.match.ended and has_channel(tx) else None
+    if result and result.public and result.kind == "people" and result.reason != "abandoned":
+        notice = result_notice(title_of(live), live.seat_view(None))
+        post_to_club(tx, notice.title, notice.text, notice.path, append.now)
+
+
 @dataclass(frozen=True)
 class Recorder:
     repository: GameRepository
@@ -88,27 +147,34 @@ class Recorder:
         tx: Transaction,
         live: LiveGame,
         entries: Sequence[Entry],
-        before: TurnStatus | None,
         *,
         sender: str | None = None,
         answered: bool = False,
         news: str = "",
+        call_again: bool = False,
     ) -> None:
-        """Logs what the match has just played. If that ends it for a fork or an upgrade, the new game starts too."""
-        now = self.clock()
+        """Logs what the match has just played. If that ends it for a fork or an upgrade, the new game starts too.
+
+        `live` comes from `GameRepository.writing`, or is a new game. With `call_again`, the seats that were due
+        already are treated as if they had just become so.
+        """
+        now, before = self.clock(), live.recorded
         if before:
             news = " ".join(filter(None, (news, *live.match.announcements(since=live.last.head.seq))))
         if (sides := live.match.meta.sides) and (sides.settled_at or 0) > live.last.head.seq:
             change_seats(tx, live, sides)
-            before = before and replace(before, calls=frozenset())
+            call_again = True
+        if before and call_again:
+            before = before._replace(calls=frozenset())
         self.repository.append(tx, live, entries, now)
         successor = self.factory.successor(tx, live)
-        append = Append(tx, live, entries, now, before, TurnStatus.of(live), news, sender, answered)
+        live.recorded = TurnStatus.of(live.match)
+        append = Append(tx, live, entries, now, before, live.recorded, news, sender, answered)
         for react in self.reactions:
             react(append)
         if successor and successor.origin.upgraded:
             news = f"{news} The game goes on under the new rules, as game {successor.id}.".lstrip()
-            self.record(tx, successor, [], None, news=news)
+            self.record(tx, successor, [], news=news)
         elif successor:
             self.start(tx, successor)
 
@@ -127,4 +193,4 @@ class Recorder:
                 entries += match.join(seat.seat, seat.former_name or seat.seat, PHRASE_WHEN_OUT, chains)
         if match.status == "playing" and not live.origin.parent:
             entries += secret_part(tx, live)
-        self.record(tx, live, entries, None, news=news)
+        self.record(tx, live, entries, news=news)

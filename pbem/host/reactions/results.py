@@ -13,7 +13,6 @@ from pbem.engine.contract import UMPIRE
 from pbem.engine.play.match import Match
 from pbem.host.accounts.members import member_in
 from pbem.host.model.records import BOT
-from pbem.host.reactions.append import Append
 from pbem.host.repository.lineage import replacement, same_game
 from pbem.host.timekeeping import pace
 from pbem.store import boxes, games, log, results
@@ -26,12 +25,6 @@ _WHY_UNRATED = {
     "solo": "One person played two sides.",
     "fork": "It is a fork of a finished game.",
 }
-
-
-def keep_result(append: Append) -> None:
-    """The reaction."""
-    if append.live.match.ended and not append.live.origin.replaced_by:
-        record_result(append.tx, append.live.id, append.live.match, append.now)
 
 
 def ending_of(tx: Transaction, game: str) -> EndedBody | None:

@@ -1,4 +1,4 @@
-"""Tells a tournament what has happened in one of its games. Any other game costs it nothing."""
+"""Stores and reads a tournament's decisions, such as that a player has called off one of its games."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -6,18 +6,10 @@ from typing import Any
 import msgspec
 
 from pbem.audit.tournaments.record import Decision
-from pbem.host.reactions.append import Append
 from pbem.host.repository.lineage import same_game
 from pbem.host.repository.live_game import LiveGame
 from pbem.store import tournaments
 from pbem.store.database import Transaction
-
-
-def wake_tournament(append: Append) -> None:
-    """The reaction. The worker then starts the games that have become possible."""
-    if append.live.match.ended and (pairing := append.live.created.pairing):
-        append.tx.lock_common()
-        tournaments.want(append.tx, pairing["tournament"])
 
 
 def note_refusal(tx: Transaction, live: LiveGame, seat: str, now: datetime) -> None:

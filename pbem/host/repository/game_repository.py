@@ -8,11 +8,10 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from pbem.engine.play.entries import Entry
-from pbem.engine.play.match import Match
 from pbem.errors import DamagedGame, NoSuchGame, Unavailable
 from pbem.host.cache import GameCache
 from pbem.host.keyring import Keyring
-from pbem.host.repository.live_game import LiveGame
+from pbem.host.repository.live_game import LiveGame, TurnStatus
 from pbem.host.repository.loader import GameLoader
 from pbem.host.repository.positions import save_position
 from pbem.host.repository.summary import save_summary
@@ -43,9 +42,6 @@ class GameRepository:
         self._kept: GameCache[LiveGame] = GameCache(GAMES_IN_MEMORY)
         self._game_locks = [threading.Lock() for _ in range(_LOCKS)]
 
-    def match_at(self, tx: Transaction, game: str, seq: int) -> Match:
-        return self._loader.match_at(tx, game, seq)
-
     @contextmanager
     def reading(self, game: str) -> Iterator[LiveGame]:
         game = game_id(game)
@@ -65,6 +61,7 @@ class GameRepository:
             live = self._kept.pop(game) or self._opened(game)
             with self._storage.write(game) as tx:
                 live = self._loader.current(tx, game, live)
+                live.recorded = TurnStatus.of(live.match)
                 yield tx, live
             self._kept.put(game, live)
 

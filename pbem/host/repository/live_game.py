@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import msgspec
 
@@ -10,7 +11,7 @@ from pbem.audit.events import Event
 from pbem.audit.writer import LogWriter
 from pbem.engine.contract import Module
 from pbem.engine.play import upgrades
-from pbem.engine.play.clock import SeatTimes
+from pbem.engine.play.clock import SeatTimes, Timing
 from pbem.engine.play.match import Match
 from pbem.engine.play.origin import Origin
 from pbem.engine.play.preview import PREVIEW
@@ -24,6 +25,18 @@ def seat_in(what: str, seats: Collection[str], typed: str) -> str:
     if seat not in seats:
         raise BadRequest(f'{what} has no seat "{typed[:40]}". It has: {", ".join(seats)}.')
     return seat
+
+
+class TurnStatus(NamedTuple):
+    """Who is due and how the clock stands. Notices and deadlines follow from a change in it."""
+
+    calls: frozenset[tuple[str, str]]
+    timed: frozenset[str]
+    timing: Timing
+
+    @classmethod
+    def of(cls, match: Match) -> "TurnStatus":
+        return cls(match.calls, frozenset(filter(match.is_timed, match.rules.seats)), match.meta.timing)
 
 
 @dataclass
@@ -44,6 +57,8 @@ class LiveGame:
     times: dict[str, SeatTimes] = field(default_factory=dict)
     origin: Origin = field(default_factory=Origin)
     stalled: str | None = None
+    recorded: TurnStatus | None = field(default=None, compare=False)
+    """For a writer: the status at `last`, before whatever the match has played since. None in a game that is new."""
     _previews: dict[str, bool] = field(default_factory=dict, compare=False)
 
     def has_previews(self, seat: str) -> bool:
