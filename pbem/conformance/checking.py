@@ -44,12 +44,15 @@ def check(
     chance = random.Random(seed)
 
     def probe(match: Match) -> None:
+        Probe(match, chance, disguise, visible).run()
+
+    def watch(match: Match) -> None:
         if match.status == "playing" and not match.is_provisional and chance.randrange(every) == 0:
-            Probe(match, chance, disguise, visible).run()
+            probe(match)
 
     for number in range(seed, seed + games):
         try:
-            game = selfplay.play(number, probe)
+            game = selfplay.play(number, watch)
         except SelfplayFailed as failure:
             cause = failure.__cause__
             raise Nonconforming(f"Seed {number}: {cause}" if isinstance(cause, Nonconforming) else failure) from cause
@@ -58,9 +61,7 @@ def check(
         if number == seed and registry.installed().get(module.id) is module:
             _replays_elsewhere(game, log)
         verbs += game.verbs
-    check_upgrades(
-        module, options or {}, seats, every, seed, lambda match: Probe(match, chance, disguise, visible).run()
-    )
+    check_upgrades(module, options or {}, seats, every, seed, probe)
     return verbs
 
 

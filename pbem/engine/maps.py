@@ -89,6 +89,15 @@ class LaidBoard(Part, frozen=True):
     reversed: bool = False
     """Whether it is turned through 180 degrees."""
 
+    def to_board(self, board: Mapboard, point: XY) -> XY:
+        """A point of the map, in the board's own pixels."""
+        x, y = point[0] - self.x, point[1] - self.y
+        return (board.size[0] - x, board.size[1] - y) if self.reversed else (x, y)
+
+    def to_map(self, board: Mapboard, point: XY) -> XY:
+        x, y = (board.size[0] - point[0], board.size[1] - point[1]) if self.reversed else point
+        return x + self.x, y + self.y
+
 
 class MapLayout(Part, frozen=True):
     """One surface that pieces stand on: the main map, a chart, a side's own display."""
@@ -228,7 +237,7 @@ class MapGeometry:
 
     def _board_at(self, point: XY) -> tuple[LaidBoard, BoardGeometry, XY] | None:
         for laid, each in self._laid:
-            local = _to_board(laid, each.board, point)
+            local = laid.to_board(each.board, point)
             if 0 <= local[0] <= each.board.size[0] and 0 <= local[1] <= each.board.size[1]:
                 return laid, each, local
         return None
@@ -248,17 +257,17 @@ class MapGeometry:
 
     def find(self, name: str) -> list[XY]:
         """The centre of each place that the name may mean. It may begin with the name of a board."""
-        points = [_to_map(laid, each.board, point) for laid, each in self._laid for point in each.find(name)]
+        points = [laid.to_map(each.board, point) for laid, each in self._laid for point in each.find(name)]
         for laid, each in () if points else self._laid:
             if name.casefold().startswith(f"{each.board.name.casefold()} "):
-                points += [_to_map(laid, each.board, point) for point in each.find(name[len(each.board.name) + 1 :])]
+                points += [laid.to_map(each.board, point) for point in each.find(name[len(each.board.name) + 1 :])]
         return list(dict.fromkeys(points))
 
     def snapped(self, point: XY) -> XY:
         """Where a piece that is dropped at the point comes to rest."""
         if (found := self._board_at(point)) is None or (grid := found[1].grid_at(found[2])) is None:
             return point
-        snapped = _to_map(found[0], found[1].board, grid.snapped(found[2]))
+        snapped = found[0].to_map(found[1].board, grid.snapped(found[2]))
         return snapped if self.holds(snapped) else point
 
     @property
@@ -269,7 +278,7 @@ class MapGeometry:
     def measured_point(self, across: int, down: int) -> XY:
         """The point of a measured table with these coordinates, in hundredths of its unit."""
         assert self.measured
-        return _to_map(self.layout.boards[0], self.boards[0], self.measured.point(across, down))
+        return self.layout.boards[0].to_map(self.boards[0], self.measured.point(across, down))
 
     def distance(self, start: XY, end: XY) -> str:
         """In words, by the grid at the start: `3 hexes`, `1 square`, `6.5 in` or `120 pixels`."""
@@ -277,17 +286,7 @@ class MapGeometry:
             return self.measured.length(start, end)
         found, grid = self._board_at(start), self.grid_at(start)
         if found and isinstance(grid, HexGrid | SquareGrid) and type(grid) is type(self.grid_at(end)):
-            steps = grid.steps(found[2], _to_board(found[0], found[1].board, end))
+            steps = grid.steps(found[2], found[0].to_board(found[1].board, end))
             one, many = ("hex", "hexes") if isinstance(grid, HexGrid) else ("square", "squares")
             return f"{steps} {one if steps == 1 else many}"
         return f"{isqrt(squared_distance(start, end))} pixels"
-
-
-def _to_board(laid: LaidBoard, board: Mapboard, point: XY) -> XY:
-    x, y = point[0] - laid.x, point[1] - laid.y
-    return (board.size[0] - x, board.size[1] - y) if laid.reversed else (x, y)
-
-
-def _to_map(laid: LaidBoard, board: Mapboard, point: XY) -> XY:
-    x, y = (board.size[0] - point[0], board.size[1] - point[1]) if laid.reversed else point
-    return x + laid.x, y + laid.y

@@ -59,8 +59,7 @@ class Ground:
     def __init__(self, picture: Image.Image, frame: Frame, laid: LaidBoard, board: Mapboard) -> None:
         self._picture, self._frame, self._laid, self._board = picture, frame, laid, board
         self._draw = ImageDraw.Draw(picture)
-        left, top, right, bottom = frame.window
-        corners = [self._turned((x - laid.x, y - laid.y)) for x, y in ((left, top), (right, bottom))]
+        corners = [laid.to_board(board, frame.window[:2]), laid.to_board(board, frame.window[2:])]
         self._visible = _overlap((*min(corners), *max(corners)), (0, 0, *board.size))
         self._zones = [zone for zone in board.zones if self._visible and _overlap(zone.bounds, self._visible)]
 
@@ -89,13 +88,8 @@ class Ground:
                 names += self._grid(grid, part, (part and _overlap(part.bounds, visible)) or visible)
         return names
 
-    def _turned(self, point: XY) -> XY:
-        width, height = self._board.size
-        return (width - point[0], height - point[1]) if self._laid.reversed else point
-
     def _spot(self, point: XY) -> Spot:
-        x, y = self._turned(point)
-        return self._frame.spot((x + self._laid.x, y + self._laid.y))
+        return self._frame.spot(self._laid.to_map(self._board, point))
 
     def _is_in(self, zone: Zone | None, point: XY) -> bool:
         """Asks the picture of the zones, since a zone can have thousands of corners."""
