@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 
 import msgspec
 
@@ -30,7 +29,7 @@ def scripted(script: Script) -> Bot:
 
     def choose(view: View, offers: Sequence[Offer]) -> str:
         g, side = view.facts.game, view.facts.side
-        legal = (order for order in script(g, side) if g.allows(partial(sequence.answer, g, side, order)))
+        legal = (order for order in script(g, side) if sequence.allows(g, side, order))
         return next(map(write, legal), None) or bot.choose(view, offers)
 
     return choose
@@ -143,7 +142,7 @@ def bomber(computer: Bot) -> Bot:
         if view.facts.side is not ITALIAN:
             return line
         extras = _bombing(g, g.components.vocabulary.grammar.parse(line))
-        legal = (order for order in extras if g.allows(partial(sequence.answer, g, ITALIAN, order)))
+        legal = (order for order in extras if sequence.allows(g, ITALIAN, order))
         return next(map(write, legal), line)
 
     return choose

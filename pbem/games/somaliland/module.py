@@ -15,7 +15,7 @@ from pbem.games.somaliland import orders
 from pbem.games.somaliland.model.components import components_for
 from pbem.games.somaliland.model.counters import Side
 from pbem.games.somaliland.model.game import Game
-from pbem.games.somaliland.model.state import THIRDS, Stage, State
+from pbem.games.somaliland.model.state import Stage, State
 from pbem.games.somaliland.rules import battles, combat, fog, movement, queued, sequence, setup, timeouts, victory
 from pbem.games.somaliland.rules.fog import Facts
 from pbem.games.somaliland.ui import (
@@ -98,8 +98,7 @@ class Somaliland(Rules[State]):
         if not isinstance(order, orders.Done) or activation is None or activation.side != seat:
             return False
         step = state.steps[-1]
-        unused = activation.thirds == activation.op * THIRDS and not activation.busy
-        return unused and step.stage is Stage.ACTIONS and step.side == seat
+        return activation.is_unused and step.stage is Stage.ACTIONS and step.side == seat
 
     def apply(self, state: State, seat: str, order: Order, table: Table) -> None:
         sequence.play(Game(self.components, state, table), _SIDES[seat], order)

@@ -1,7 +1,6 @@
 """The computer opponent. It sees one side's view, keeps no memory, and gives one ordinary order at a time."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain
 
 from pbem.engine.contract import Offer, View
@@ -19,6 +18,6 @@ def choose(view: View, offers: Sequence[Offer]) -> str:
     assert side is not None
     in_battle = (offensive if side is ITALIAN else rearguard).preferred_orders(g) if g.components.battle else ()
     for order in chain(in_battle, (italian if side is ITALIAN else british).preferred_orders(g)):
-        if g.allows(partial(sequence.answer, g, side, order)):
+        if sequence.allows(g, side, order):
             return write(order)
     return offers[0].line

@@ -9,7 +9,7 @@ from pbem.games.somaliland.model.board import MP, Place
 from pbem.games.somaliland.model.counters import BRITISH, ITALIAN
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.names import by_rank, spelled
-from pbem.games.somaliland.model.state import THIRDS, Piece, Stage, Zoc
+from pbem.games.somaliland.model.state import Piece, Stage, Zoc
 from pbem.games.somaliland.rules import (
     air,
     attackers,
@@ -22,7 +22,6 @@ from pbem.games.somaliland.rules import (
     stacking,
     standing,
     supply,
-    zoc,
 )
 from pbem.games.somaliland.rules.pace import pace_of
 from pbem.games.somaliland.rules.stacking import strength
@@ -168,12 +167,12 @@ def _deploy(g: Game, pool: Sequence[Piece]) -> Iterator[Order]:
     others = [
         (group, strongpoint if group[0].counter.bombard else berbera) for group in regulars if not strength(group)
     ]
-    finder, lines, zones = paths.PathFinder(g, BRITISH), supply.Lines(g, BRITISH), zoc.field(g, BRITISH)
+    finder, lines = paths.PathFinder(g, BRITISH), supply.Lines(g, BRITISH)
 
     def appeal(group: list[Piece], goal: Place, place: Place) -> int:
         friends = strength(p for p in g.at(place, BRITISH) if p not in group)
         if strength(group):
-            exposed = strength(group) < 2 and zones.get(place) is Zoc.HARD
+            exposed = strength(group) < 2 and finder.zones.get(place) is Zoc.HARD
         else:
             exposed = place != berbera and any(
                 g.board.distance(place, enemy) <= 5 for enemy in g.forces[ITALIAN].stacks
@@ -217,7 +216,7 @@ def _bomb(g: Game) -> Iterator[Order]:
     if g.forces[BRITISH].air_losses % 2:
         return  # The next loss would cost a VP.
     own = attackers.by_hex([piece for piece in g.forces[BRITISH].land() if piece.is_battalion])
-    points = min(air.available(g, BRITISH), air.MOST_ON_A_MISSION, g.activation.thirds // THIRDS)
+    points = air.largest_mission(g, BRITISH, g.activation.thirds)
     for place in _dangerous(g)[:1] if points > 1 else ():
         if any(near in own for near in g.board.neighbours[place]):
             yield orders.Air(points, place)

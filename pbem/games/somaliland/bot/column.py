@@ -12,7 +12,7 @@ from pbem.games.somaliland.model.board import MP, GameMap, Place
 from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, Kind, Mode
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.state import THIRDS, Leg, Piece, Zoc
-from pbem.games.somaliland.rules import admin, attackers, command, paths, stacking, supply, zoc
+from pbem.games.somaliland.rules import admin, attackers, command, paths, stacking, supply
 from pbem.games.somaliland.rules.paths import Path
 from pbem.games.somaliland.rules.stacking import strength
 from pbem.games.somaliland.ui import candidates
@@ -56,7 +56,7 @@ class ColumnPlan:
         self.members = guard.members(g, hq)
         self.usable = [piece for piece in self.members if command.can_act(g, piece)]
         self.finder = paths.PathFinder(g, ITALIAN)
-        self.zones = zoc.field(g, ITALIAN)
+        self.zones = self.finder.zones
         self.groups = self._without_escorts(candidates.groups_of([piece for piece in self.usable if not piece.moved]))
         """Those that are free to move."""
         self.lines = supply.Lines(g, ITALIAN)
@@ -65,7 +65,7 @@ class ColumnPlan:
     def _without_escorts(self, groups: list[list[Piece]]) -> list[list[Piece]]:
         """An HQ next to the enemy keeps a combat unit with it."""
         g, escorts = self.g, []
-        for place in {piece.place for piece in g.forces[ITALIAN].land() if piece.is_hq}.intersection(self.zones):
+        for place in {hq.place for hq in command.hqs(g)}.intersection(self.zones):
             here = [group for group in groups if group[0].place == place and strength(group)]
             if here and strength(g.at(place, ITALIAN)) == sum(map(strength, here)):
                 escorts.append(min(here, key=strength))
@@ -219,7 +219,7 @@ class ColumnPlan:
         head = min(self.to_go(piece.place) for piece in self.usable)
         in_the_way = self.to_go(target) <= head + MP or target in board.routes
         urgency = 3 if target in (self.goal, board.berbera, *self.guard.wanted) else 2 if in_the_way else 1
-        able = [piece for piece in self.usable if attackers.why_not_attack(g, piece, target) is None]
+        able = attackers.able_to_attack(g, target, self.usable)
         for pool in ([p for p in able if not p.moved], *attackers.by_hex(able).values()):
             paid = [piece for group in self._within(thirds, candidates.groups_of(pool)) for piece in group]
             if strength(units := attackers.strongest(g, target, paid)):

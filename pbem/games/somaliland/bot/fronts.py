@@ -72,10 +72,10 @@ def post(g: Game, front: Front, place: Place) -> Place:
 
     def merit(at: int) -> int:
         where = front.road[at]
-        fort, ground = g.fort(where), g.board.ground[where]
+        ground = g.board.ground[where]
         late = max(walk_cost(g, where, place) - MARCH - at * MP, 0)
         exposed = max(walk_cost(g, g.board.berbera, where) - 13 * MP, 0)
-        cover = 8 * (fort.counter.fort if fort else 0) + 3 * ground.drm + 2 * ("pass" in ground.features)
+        cover = 8 * g.fort_value(where) + 3 * ground.drm + 2 * ("pass" in ground.features)
         return cover - at - 2 * late - 2 * exposed
 
     return front.road[max(range(len(front.road)), key=merit)]
@@ -110,8 +110,7 @@ def assign(g: Game, groups: Sequence[list[Piece]], threats: Sequence[Front]) -> 
 def _front_held(g: Game, group: Sequence[Piece], threats: Sequence[Front]) -> Front | None:
     """The front that a group is blocking from a fort or a pass. Such ground is not given up for a guess."""
     board, here = g.board, group[0].place
-    fort = g.fort(here)
-    if not (fort and fort.counter.fort) and "pass" not in board.ground[here].features:
+    if not g.fort_value(here) and "pass" not in board.ground[here].features:
         return None
     ahead = [front for front in threats if len(front.road) + 1 >= board.distance(board.berbera, here)]
     near = [front for front in ahead if any(board.distance(here, place) <= 2 for place in front.road)]

@@ -11,7 +11,7 @@ from pbem.games.somaliland.model.board import Place
 from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, Kind, Mode
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.state import Piece
-from pbem.games.somaliland.rules import paths, supply
+from pbem.games.somaliland.rules import command, paths, supply
 from pbem.games.somaliland.rules.pace import pace_of
 from pbem.games.somaliland.rules.stacking import strength
 
@@ -79,8 +79,8 @@ class Guard:
         g = self._g
         light = [raider.piece for raider in self._raiders if raider.likelihood == _LIGHT_UNIT]
         found: list[Place] = []
-        for hq in g.forces[ITALIAN].land():
-            if hq.is_hq and strength(members(g, hq)) > LIGHT:
+        for hq in command.hqs(g):
+            if strength(members(g, hq)) > LIGHT:
                 line = self.line(hq)
                 found += [*line.culprits(), *(piece.place for piece in light if self._can_cut(piece, line))]
         return sorted(set(found))
@@ -103,7 +103,7 @@ class Guard:
             # Without supply, only those on wheels are sure to last until their free move.
             able = (p for p in stack.pieces if p.fights and (not p.oos or p.counter.move is Mode.MOTORISED))
             units = [(piece, _BATTALION if piece.is_battalion else _LIGHT_UNIT) for piece in able]
-            if fastest and (stack.unseen or stack.blank):
+            if fastest and stack.hides_pieces:
                 units.append((msgspec.structs.replace(g.new_piece(fastest.id), place=place), _SUSPECTED))
             raiders += [_Raider(unit, likelihood) for unit, likelihood in units if pace_of(g, unit, [unit])]
         return sorted(raiders, key=lambda raider: -raider.likelihood)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import msgspec
-
 from pbem.engine.orders import Order
 from pbem.games.somaliland import orders
 from pbem.games.somaliland.bot import aircraft, tactics
@@ -79,8 +77,7 @@ def _price_of_sp(g: Game) -> int:
 def _choose_hq(g: Game) -> Iterator[Order]:
     worths, watch = [], Guard(g)
     for hq in activation.eligible(g):
-        supposed = Activation(ITALIAN, hq.id, thirds=_GOOD_ROLL)
-        column = ColumnPlan(Game(g.components, msgspec.structs.replace(g.state, activation=supposed)), hq, watch)
+        column = ColumnPlan(g.with_state(activation=Activation(ITALIAN, hq.id, thirds=_GOOD_ROLL)), hq, watch)
         lagging = column.station(wary=False)
         gain = column.to_go(hq.place) - column.to_go(lagging[-1]) if lagging else 0
         work = _work_left(column) + sum(hunt.worth for hunt in column.hunts())
@@ -92,8 +89,8 @@ def _choose_hq(g: Game) -> Iterator[Order]:
 
 
 def _act(g: Game) -> Iterator[Order]:
-    hqs = g.on_map(ITALIAN, [g.activation.hq])
-    column = ColumnPlan(g, hqs[0]) if hqs else None
+    hq = g.located(ITALIAN, g.activation.hq)
+    column = ColumnPlan(g, hq) if hq else None
     if column and (march := g.activation.march):
         group = g.on_map(ITALIAN, march.pieces)
         if onward := column.march(group, march.legs):
@@ -133,14 +130,12 @@ def _before_combat(g: Game, column: ColumnPlan, assault: Assault | None) -> Iter
         return
     if not g.tracks.sp or column.guard.could_overrun(column.hq.place) or _work_left(column, engaged) < _price_of_sp(g):
         if path := column.station():
-            if unpaid := [unit for unit in engaged if not unit.spent]:
-                yield orders.Ready(short_names(g, unpaid))
-            yield orders.Move(spelled([column.hq]), path)
+            yield from tactics.move_hq(g, column.hq, path, engaged)
 
 
 def _fly(g: Game, thirds: int) -> Iterator[Order]:
     """Spare OP go to any air raid that is likely to win more VP than it loses."""
-    points = min(thirds // THIRDS, air.available(g, ITALIAN))
+    points = air.largest_mission(g, ITALIAN, thirds)
     yield from (raid.order for raid in aircraft.raids(g, points) if raid.worth > _GOOD_RAID)
 
 
@@ -154,20 +149,15 @@ def _prepare(g: Game, column: ColumnPlan, assault: Assault, thirds: int) -> Iter
         if gun.place not in sites and not gun.moved and command.cost(g, [gun]) <= thirds:
             reach = column.finder.reach([gun])
             yield from (orders.Move(spelled([gun]), reach[site]) for site in sites if site in reach)
-    fort = g.fort(target)
+    fort = g.fort_value(target)
     for place, battery in attackers.by_hex(guns).items():
-        useful = sum(gun.counter.bombard for gun in battery) > (fort.counter.fort if fort else 0)
+        useful = sum(gun.counter.bombard for gun in battery) > fort
         if useful and place in board.neighbours[target] and command.cost(g, battery) <= thirds:
             yield orders.Bombard(target, spelled(battery))
     softened = max((piece.bh for piece in g.at(target, BRITISH)), default=0) > 1
-    if (
-        thirds >= 2 * THIRDS
-        and not softened
-        and not (fort and fort.counter.fort > 1)
-        and tactics.guess(g, BRITISH, target) > 2
-    ):
-        points = min(thirds // THIRDS, air.MOST_ON_A_MISSION, air.available(g, ITALIAN))
-        yield from [orders.Air(points, target)] * (points > 1)
+    points = air.largest_mission(g, ITALIAN, thirds)
+    if points > 1 and not softened and fort <= 1 and tactics.guess(g, BRITISH, target) > 2:
+        yield orders.Air(points, target)
 
 
 def _manoeuvre(g: Game, column: ColumnPlan, busy: Sequence[Piece], thirds: int) -> Iterator[Order]:

@@ -57,7 +57,7 @@ def preferred_orders(g: Game) -> Iterator[Order]:
 def _choose_hq(g: Game) -> Iterator[Order]:
     prospects, worths = Prospects(g), []
     for hq in activation.eligible(g):
-        supposed = Game(g.components, replace(g.state, activation=Activation(ITALIAN, hq.id, thirds=_FAIR_ROLL)))
+        supposed = g.with_state(activation=Activation(ITALIAN, hq.id, thirds=_FAIR_ROLL))
         worths.append((sum(each.worth for each in _Planner(supposed, prospects).plan(_FAIR_ROLL)), hq.counter.spelling))
     worth, name = max(worths)
     if worth < (VP if g.tracks.turn < g.components.turns else 1):
@@ -109,8 +109,8 @@ def _shell(g: Game, planner: "_Planner", target: Place, thirds: int) -> Iterator
 
 
 def _bomb(g: Game, target: Place, thirds: int) -> Iterator[Order]:
-    points, fort = min(thirds // THIRDS, air.MOST_ON_A_MISSION, air.available(g, ITALIAN)), g.fort(target)
-    if points > 1 + (fort.counter.fort if fort else 0) and _needs_softening(g, target):
+    points = air.largest_mission(g, ITALIAN, thirds)
+    if points > 1 + g.fort_value(target) and _needs_softening(g, target):
         yield orders.Air(points, target)
 
 
@@ -119,9 +119,7 @@ def _follow_up(g: Game, planner: "_Planner", hqs: Sequence[Piece], engaged: Sequ
     waiting = any(piece.fights and not piece.spent and piece not in engaged for piece in planner.pool)
     for hq in hqs if g.tracks.turn < g.components.turns and not (g.tracks.sp and waiting) else ():
         if not hq.moved and (path := _station(g, planner, hq)):
-            if unpaid := [unit for unit in engaged if not unit.spent]:
-                yield orders.Ready(short_names(g, unpaid))
-            yield orders.Move(spelled([hq]), path)
+            yield from tactics.move_hq(g, hq, path, engaged)
 
 
 def _station(g: Game, planner: "_Planner", hq: Piece) -> Path:
@@ -188,9 +186,7 @@ class _Planner:
         for target in candidates.targets_near(g, ITALIAN, self.pool):
             if attackers.why_not_target(g, ITALIAN, target):
                 continue
-            able = [
-                piece for group in self.groups for piece in group if attackers.why_not_attack(g, piece, target) is None
-            ]
+            able = attackers.able_to_attack(g, target, [piece for group in self.groups for piece in group])
             for pool in ([piece for piece in able if not piece.moved], *attackers.by_hex(able).values()):
                 for force in _forces(pool):
                     if strength(units := attackers.strongest(g, target, force)):

@@ -12,7 +12,7 @@ from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, Mode
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.names import by_rank, spelled
 from pbem.games.somaliland.model.searches import outward
-from pbem.games.somaliland.model.state import THIRDS, LandStack, Piece, Stage, Zoc
+from pbem.games.somaliland.model.state import LandStack, Piece, Stage, Zoc
 from pbem.games.somaliland.rules import (
     air,
     attackers,
@@ -88,7 +88,7 @@ def _counterattack(g: Game, units: Sequence[Piece], place: Place) -> int:
 
 def _bomb(g: Game) -> Iterator[Order]:
     """Aircraft go for the strongest stack that can still attack this turn."""
-    points = min(air.available(g, BRITISH), air.MOST_ON_A_MISSION, g.activation.thirds // THIRDS)
+    points = air.largest_mission(g, BRITISH, g.activation.thirds)
     stacks = g.forces[ITALIAN].stacks
     poised = [
         place
@@ -220,9 +220,9 @@ class _Evaluator:
         attack = max(sum(beside[-2:]), max(near, default=0))
         if not defence:
             return _Attack(VP * len(pieces), VP) if attack else _Attack(0, 0)
-        fort, guns = g.fort(place), sum(piece.counter.bombard for piece in pieces)
+        guns = sum(piece.counter.bombard for piece in pieces)
         modifier = 1 - g.board.ground[place].drm - guns // 2
-        weighed = odds.CombatOdds(attack, defence, None, ((modifier, ""),), fort.counter.fort if fort else 0)
+        weighed = odds.CombatOdds(attack, defence, None, ((modifier, ""),), g.fort_value(place))
         results = tactics.exchanges(g, weighed, defence)
         cost = sum(dealt * _hit(g, pieces) - suffered * battles.hit_value(g, ITALIAN) for suffered, dealt in results)
         falls = sum(dealt >= defence for _, dealt in results)

@@ -11,6 +11,7 @@ from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.names import spelled
 from pbem.games.somaliland.model.state import Piece, Zoc
 from pbem.games.somaliland.rules import attackers, defence, losses, odds, retreat, standing
+from pbem.games.somaliland.rules.paths import Path
 from pbem.games.somaliland.rules.stacking import strength
 from pbem.games.somaliland.ui import candidates
 
@@ -24,7 +25,7 @@ def guess(g: Game, side: Side, place: Place) -> int:
     """The strength of that side's stack, from what shows and what was last seen there."""
     stack = g.forces[side].stacks[place]
     shown = strength(stack.pieces)
-    if not stack.unseen and not stack.blank:
+    if not stack.hides_pieces:
         return shown
     sighting = g.forces[side.enemy].sightings.get(place)
     if sighting and sighting.turn >= g.tracks.turn - 1 and stack.top in sighting.seen:
@@ -70,13 +71,19 @@ def owed_attacks(g: Game, side: Side) -> Iterator[Order]:
         )
 
 
+def move_hq(g: Game, hq: Piece, path: Path, engaged: Sequence[Piece]) -> Iterator[Order]:
+    """First pays for the units that are about to attack, which the move may leave out of command."""
+    if unpaid := [unit for unit in engaged if not unit.spent]:
+        yield orders.Ready(candidates.short_names(g, unpaid))
+    yield orders.Move(spelled([hq]), path)
+
+
 def defend(g: Game, side: Side) -> Iterator[Order]:
     """Holds a stronghold, or wherever it loses no unit; otherwise gives the least ground that saves them all."""
     units, _ = losses.owed(g, side)
     spare = strength(units) - len(units)
-    place, hits = g.combat.place, retreat.hits_if_held(g)[1]
-    stronghold = side is BRITISH and (place == g.board.berbera or g.fort(place) is not None)
-    for outstanding in reversed(retreat.choice_points(g)) if hits > spare and not stronghold else ():
+    _, hits = retreat.hits_if_held(g)
+    for outstanding in reversed(retreat.choice_points(g)) if hits > spare and not defence.is_stronghold(g) else ():
         plan = defence.best_plan(g, side, outstanding, standing.StandingOrder("path", ("safe",)))
         if plan and len(plan.picks) + plan.zoc_hits <= spare:
             yield orders.Retreat(plan.path, spelled(plan.picks))

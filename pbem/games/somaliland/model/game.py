@@ -50,10 +50,13 @@ class Game:
         self._trial = table is None
         self._found: dict[str, Piece] = {}
 
+    def with_state(self, **changes: object) -> "Game":
+        """A supposed game, only to be read, in which these fields of the state differ."""
+        return Game(self.components, replace(self.state, **changes))
+
     def with_force(self, side: Side, **changes: object) -> "Game":
-        """A supposed game, only to be read, in which these fields of one side's force differ."""
-        forces = self.forces | {side: replace(self.forces[side], **changes)}
-        return Game(self.components, replace(self.state, forces=forces))
+        """A supposed game in which these fields of one side's force differ."""
+        return self.with_state(forces=self.forces | {side: replace(self.forces[side], **changes)})
 
     def without(self, side: Side, *places: Place) -> "Game":
         """A supposed game in which the side's stacks in these places are gone."""
@@ -125,6 +128,10 @@ class Game:
 
     def fort(self, place: Place) -> Piece | None:
         return next((fort for fort in self.forces[BRITISH].forts if fort.place == place), None)
+
+    def fort_value(self, place: Place) -> int:
+        """0 where there is no fort, or none whose value is known."""
+        return fort.counter.fort if (fort := self.fort(place)) else 0
 
     def new_piece(self, unit: str) -> Piece:
         counter = self.components.counters[unit]

@@ -112,6 +112,11 @@ class LandStack(Struct, array_like=True):
     zoc_unknown: bool = False
     """In what the enemy knows: he is not told the kind. `zoc` is soft, but may be hard, or under a `blank` top none."""
 
+    @property
+    def hides_pieces(self) -> bool:
+        """In what the enemy knows: whether `pieces` lacks any of the stack."""
+        return self.unseen or self.blank
+
 
 Reach = tuple[Place, Mode, int]
 """Where a piece stood, how it moves, and its printed allowance."""
@@ -268,6 +273,11 @@ class Activation(Struct):
     scouted: list[Place] = []
     march: InterruptedMove | None = None
 
+    @property
+    def is_unused(self) -> bool:
+        """Whether nothing has been done in it yet."""
+        return self.thirds == self.op * THIRDS and not self.busy
+
 
 class Combat(Struct):
     """The combat being resolved (section 12). `side` attacks."""
@@ -341,3 +351,8 @@ class State(Struct):
     activation: Activation | None = None
     combat: Combat | None = None
     tallies: dict[Side, CombatLuck] = {}
+
+    def clear_turn_markers(self) -> None:
+        for force in self.forces.values():
+            for piece in force.pieces():
+                piece.bh, piece.spent, piece.moved = 0, False, False

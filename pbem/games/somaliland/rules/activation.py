@@ -41,14 +41,11 @@ def why_not_activate(g: Game, hq: Piece, *, oos: bool) -> str | None:
     return None
 
 
-def hqs(g: Game) -> list[Piece]:
-    return by_rank([piece for piece in g.forces[ITALIAN].land() if piece.is_hq])
-
-
 def eligible(g: Game) -> list[Piece]:
     """The HQs that can be activated. In phase A, those that will be, once supply has been checked."""
     lines = supply.Lines(g, ITALIAN) if g.tracks.phase == "A" else None
-    return [hq for hq in hqs(g) if not why_not_activate(g, hq, oos=bool(lines.why_cut(hq)) if lines else hq.oos)]
+    hqs = command.hqs(g)
+    return [hq for hq in hqs if not why_not_activate(g, hq, oos=bool(lines.why_cut(hq)) if lines else hq.oos)]
 
 
 def _british_reply(g: Game, *, then_choose: bool = True) -> None:
@@ -131,7 +128,7 @@ def from_admin(g: Game, order: orders.Activate | orders.Pass) -> Sequence[Order]
         raise Illegal("Italy cannot pass before the turn's first activation (rule 4.3).")
     # With weak raiders, a stack that seems to cut a line may hide nothing but natives.
     doubtful = g.components.weak_raiders and any(
-        not why_not_activate(g, h, oos=False) and h not in able for h in hqs(g)
+        not why_not_activate(g, h, oos=False) and h not in able for h in command.hqs(g)
     )
     doubtful = doubtful or len(eligible(fog.at_best(g, ITALIAN))) > len(able)
     if doubtful and not passerone and (hq not in able or len(able) == 1):

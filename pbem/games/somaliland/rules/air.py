@@ -20,6 +20,11 @@ def available(g: Game, side: Side) -> int:
     return g.forces[side].arp - g.forces[side].arp_used
 
 
+def largest_mission(g: Game, side: Side, thirds: int) -> int:
+    """The most air points that the side could send on one mission, with this many thirds of OP."""
+    return min(available(g, side), MOST_ON_A_MISSION, thirds // THIRDS)
+
+
 def buy(g: Game, side: Side, order: orders.BuyAir) -> None:
     """10.1.3, R12 (!), R76: buys air points at 1 VP each."""
     if side is BRITISH and not g.tracks.churchill:

@@ -38,6 +38,12 @@ def why_not_attack(g: Game, piece: Piece, place: Place) -> str | None:
     return None
 
 
+def able_to_attack(g: Game, place: Place, pool: Sequence[Piece]) -> list[Piece]:
+    """Those of the pool that could attack the place from where they stand, activation apart."""
+    near = (place, *g.board.adjoining[place])
+    return [piece for piece in pool if piece.place in near and why_not_attack(g, piece, place) is None]
+
+
 def unused(g: Game) -> list[Piece]:
     """The units that are paid for and can still attack."""
     activation = g.activation
@@ -73,7 +79,7 @@ def why_not_target(g: Game, side: Side, place: Place) -> str | None:
     sheltered = place in g.activation.refuges and top and top.fights  # Natives may have fled from it since.
     if sheltered or (
         holds_only_fugitives(g, side.enemy, place)
-        and not (stack.unseen or stack.blank or fog.hides_something(g, side.enemy, place))
+        and not (stack.hides_pieces or fog.hides_something(g, side.enemy, place))
     ):
         return (
             f"The units that retreated to {place} cannot be attacked again in this activation, "
@@ -88,7 +94,7 @@ def choose(g: Game, side: Side, place: Place, names: Sequence[str]) -> list[Piec
         raise Illegal(f"There is no enemy land piece in {place} to attack (rule 12).")
     g.refuse_if(why_not_target(g, side, place))
     pool = unused(g) if not names or g.board.is_box(place) else []
-    able = [piece for piece in pool if why_not_attack(g, piece, place) is None]
+    able = able_to_attack(g, place, pool)
     if names:
         chosen = find(
             g, side, names, lambda piece: command.can_act(g, piece) and why_not_attack(g, piece, place) is None
@@ -128,7 +134,7 @@ def _expect_coordinated(g: Game, side: Side, chosen: Sequence[Piece]) -> None:
 
 def strongest(g: Game, place: Place, pool: Sequence[Piece]) -> list[Piece]:
     """The strongest attack that the pool can make on the place within the limits of stacking and coordination."""
-    able = [piece for piece in pool if why_not_attack(g, piece, place) is None]
+    able = able_to_attack(g, place, pool)
     if not able:
         return []
     earlier = g.on_map(able[0].side, g.activation.attackers) if g.state.activation else []

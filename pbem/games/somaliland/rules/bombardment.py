@@ -26,9 +26,8 @@ def shell_land(g: Game, side: Side, place: Place, value: int, opening: str) -> N
     """R73, R86: each land piece takes the BH in full, less the fort."""
     fog.turn_up_fort(g, place)
     hits, working = roll_hits(g, side, value, g.board.ground[place].drm)
-    fort = g.fort(place) if side is ITALIAN else None
-    if fort and fort.counter.fort and hits:
-        hits = max(hits - fort.counter.fort, 0)
+    if hits and side is ITALIAN and (fort := g.fort_value(place)):
+        hits = max(hits - fort, 0)
         working += f", which the fort makes {hits}"
     for piece in g.at(place, side.enemy):
         piece.bh += hits

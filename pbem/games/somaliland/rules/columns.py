@@ -92,7 +92,7 @@ def _give_to_passerone(g: Game, units: Sequence[Piece], place: Place, title: str
 def coastal_hq(g: Game) -> Piece | None:
     """Passerone, if launching his column must be the next activation (R115)."""
     if g.tracks.coastal is Coastal.FORMED and g.tracks.coastal_turn < g.tracks.turn:
-        return next(iter(g.on_map(ITALIAN, [g.components.hqs[COASTAL]])), None)
+        return g.located(ITALIAN, g.components.hqs[COASTAL])
     return None
 
 
@@ -158,7 +158,7 @@ def leaderless(g: Game) -> list[str]:
 
 def available_hqs(g: Game) -> list[Piece]:
     """The HQs that can take over a column that has lost its own."""
-    return by_rank(p for p in g.forces[ITALIAN].land() if p.is_hq and not command.awaits_launch(g, p))
+    return [hq for hq in command.hqs(g) if not command.awaits_launch(g, hq)]
 
 
 def reassign(g: Game, side: Side, order: orders.AssignColumn) -> None:

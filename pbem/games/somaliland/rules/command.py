@@ -6,10 +6,16 @@ from pbem.engine.errors import Illegal
 from pbem.games.somaliland.model.components import CENTRE, COASTAL
 from pbem.games.somaliland.model.counters import ITALIAN, Kind
 from pbem.games.somaliland.model.game import Game
+from pbem.games.somaliland.model.names import by_rank
 from pbem.games.somaliland.model.state import THIRDS, Coastal, Piece
 from pbem.games.somaliland.model.wording import named, op
 
 _CHEAP = frozenset((Kind.ARTILLERY, Kind.NATIVE, Kind.DUBAT, Kind.SHIP, Kind.SCC, Kind.ARMOUR))
+
+
+def hqs(g: Game) -> list[Piece]:
+    """The HQs that are on the map."""
+    return by_rank([piece for piece in g.forces[ITALIAN].land() if piece.is_hq])
 
 
 def hq_of(g: Game, piece: Piece) -> Piece | None:

@@ -40,8 +40,9 @@ def begin(g: Game, side: Side) -> None:
     if order.asks:
         g.ask(Stage.DEFEND, side)
         return
-    plan = None if _holds(g, order) else _retreat_for(g, side, order, way)
-    if _holds(g, order) or (plan is None and order.value == "save" and not _is_misdirected(g, side, order, way)):
+    holds = _holds(g, order)
+    plan = None if holds else _retreat_for(g, side, order, way)
+    if holds or (plan is None and order.value == "save" and not _is_misdirected(g, side, order, way)):
         standing.obeyed(g, side, order, "hold")
         retreat.stand(g, side)
         return
@@ -64,13 +65,17 @@ def retreat_unless_told(g: Game, side: Side) -> RetreatPlan | None:
     return (None if way.asks else _retreat_for(g, side, order, way)) or _retreat_for(g, side, order, _SAFE)
 
 
-def _holds(g: Game, order: StandingOrder) -> bool:
+def is_stronghold(g: Game) -> bool:
+    """Whether the British are defending Berbera or a fort."""
     combat = g.combat
+    return combat.side.enemy is BRITISH and (combat.place == g.board.berbera or g.fort(combat.place) is not None)
+
+
+def _holds(g: Game, order: StandingOrder) -> bool:
     if order.value == "save":
-        stronghold = combat.side.enemy is BRITISH and (combat.place == g.board.berbera or g.fort(combat.place))
-        return bool(stronghold and not order.scope) or not _loses_a_unit(g, retreat.hits_if_held(g)[1])
+        return (is_stronghold(g) and not order.scope) or not _loses_a_unit(g, retreat.hits_if_held(g)[1])
     if order.value == "take":
-        return int(order.arguments[0]) > combat.defender_hits - retreat.choice_points(g)[-1]
+        return int(order.arguments[0]) > g.combat.defender_hits - retreat.choice_points(g)[-1]
     return order.value == "hold"
 
 

@@ -24,11 +24,16 @@ def can_move(g: Game, piece: Piece) -> bool:
     return piece.oos if g.activation.free else command.can_act(g, piece)
 
 
+def movers(g: Game, side: Side, names: Sequence[str]) -> list[Piece]:
+    """The pieces that the names in a move mean. A brigade or `all@` means its land pieces that can move."""
+    return by_rank(find(g, side, names, lambda piece: can_move(g, piece) and not piece.is_ship))
+
+
 def move(g: Game, side: Side, order: orders.Move | orders.MoveTo, *, attended: bool = False) -> None:
     """6: checks, pays for and makes a move. Queued and standing orders are not `attended`: nobody can be asked."""
     free = g.activation.free
     command.expect_before_combat(g)
-    group = by_rank(find(g, side, order.units, lambda piece: can_move(g, piece) and not piece.is_ship))
+    group = movers(g, side, order.units)
     start = together(group, "6")
     for piece in group:
         if free and not piece.oos:

@@ -69,13 +69,12 @@ def weigh(g: Game, attackers: Sequence[Piece], place: Place) -> CombatOdds:
         (max((piece.bh for piece in defending if piece.is_ground), default=0), "defender's BH"),
         (-max(piece.bh for piece in attackers), "attacker's BH"),
     )
-    fort = g.fort(place) if side.enemy is BRITISH else None
     return CombatOdds(
         attack,
         defence,
         g.charts.crt.column(attack, defence),
         tuple(modifier for modifier in modifiers if modifier[0]),
-        fort.counter.fort if fort else 0,
+        g.fort_value(place) if side.enemy is BRITISH else 0,
     )
 
 

@@ -16,11 +16,16 @@ from pbem.games.somaliland.rules.paths import Path
 from pbem.games.somaliland.rules.stacking import strength
 
 
+def _strengths(g: Game) -> tuple[int, int]:
+    """The most CH that the attacker and the defender could take."""
+    attackers, _ = losses.owed(g, g.combat.side)
+    defenders, _ = losses.owed(g, g.combat.side.enemy)
+    return strength(attackers), strength(defenders)
+
+
 def hits_if_held(g: Game) -> tuple[int, int]:
     """The attacker's and the defender's CH if the defender does not retreat."""
-    combat = g.combat
-    attack, defence = (strength(losses.owed(g, side)[0]) for side in (combat.side, combat.side.enemy))
-    return losses.exchange(combat.attacker_hits, combat.defender_hits, attack, defence)
+    return losses.exchange(g.combat.attacker_hits, g.combat.defender_hits, *_strengths(g))
 
 
 def attacker_hits_before(g: Game, outstanding: int) -> int:
@@ -31,7 +36,7 @@ def attacker_hits_before(g: Game, outstanding: int) -> int:
 def choice_points(g: Game) -> list[int]:
     """The numbers of outstanding CH at which the defender gets to choose, the earliest first."""
     combat = g.combat
-    attack, defence = (strength(losses.owed(g, side)[0]) for side in (combat.side, combat.side.enemy))
+    attack, defence = _strengths(g)
     return [
         outstanding
         for outstanding in range(combat.defender_hits, 0, -1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NoReturn
 
 from pbem.engine.errors import Illegal, OutOfTurn
@@ -80,9 +81,7 @@ def end_turn(g: Game, side: Side) -> None:
         battles.score_turn(g)
     else:
         evacuation.berbera_or_materiel(g)
-    for force in g.forces.values():
-        for piece in force.pieces():
-            piece.bh, piece.spent, piece.moved = 0, False, False
+    g.state.clear_turn_markers()
     if g.forces[BRITISH].standing.get("idle") == ("turn",):
         del g.forces[BRITISH].standing["idle"]
     if tracks.turn >= g.components.turns:
@@ -228,6 +227,11 @@ def answer(g: Game, side: Side, order: Order) -> None:
             )
         handler = ANSWERS[step.stage].get(kind) or _WHENEVER_DUE.get(kind) or _misplaced
     handler(g, side, order)
+
+
+def allows(g: Game, side: Side, order: Order) -> bool:
+    """Whether the order is legal now. It is tried, and not played."""
+    return g.allows(partial(answer, g, side, order))
 
 
 def _misplaced(g: Game, side: Side, order: Order) -> NoReturn:

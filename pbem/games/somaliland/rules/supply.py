@@ -55,8 +55,8 @@ class Lines:
             found = found.difference(special) | {place for place in special if not self._british_fault(place)}
         else:
             found = {g.board.special.entry_box} | self._around(Mode.FOOT, self._sources(tuple(g.tracks.leaders)))
-            for hq in g.forces[ITALIAN].land():
-                if hq.is_hq and not self.why_cut(hq):
+            for hq in command.hqs(g):
+                if not self.why_cut(hq):
                     found |= self._around(hq.counter.move, [hq.place])
         return found - g.forces[self._side.enemy].stacks.keys()
 
@@ -144,7 +144,7 @@ def _blocked(g: Game, side: Side) -> frozenset[Place]:
     zones: set[Place] = set()
     for place, stack in g.forces[side.enemy].stacks.items():
         present, projects = True, bool(stack.zoc)
-        if g.components.weak_raiders and not (stack.unseen or stack.blank):
+        if g.components.weak_raiders and not stack.hides_pieces:
             regulars = [piece for piece in stack.pieces if not piece.is_native]
             present, projects = bool(regulars), any(piece.fights and not piece.oos for piece in regulars)
         if present:

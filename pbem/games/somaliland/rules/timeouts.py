@@ -6,7 +6,6 @@ must not use the offers or the computer opponent, which change freely.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
 
 from pbem.engine.forms import write
 from pbem.engine.orders import Order
@@ -40,7 +39,7 @@ def order_for(g: Game, side: Side) -> str | None:
     if stage is Stage.ACTIONS and not attackers.owed(g):  # After most orders, and it needs no trial.
         return orders.Done.syntax
     for order in _CANDIDATES[stage](g, side):
-        if g.allows(partial(sequence.answer, g, side, order)):
+        if sequence.allows(g, side, order):
             return write(order)
     return None
 

@@ -12,7 +12,7 @@ from pbem.games.somaliland.model.board import Place
 from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, Mode, Side
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.names import by_rank
-from pbem.games.somaliland.model.state import THIRDS, Piece
+from pbem.games.somaliland.model.state import Piece
 from pbem.games.somaliland.model.wording import listed, op
 from pbem.games.somaliland.rules import air, attackers, command, movement, odds, paths, recovery, stacking, supply
 from pbem.games.somaliland.rules.attrition import way_to_supply
@@ -96,13 +96,8 @@ def targets_near(g: Game, side: Side, pieces: Sequence[Piece]) -> list[Place]:
     return sorted(places.union(*map(g.board.adjoining.__getitem__, places)).intersection(g.forces[side.enemy].stacks))
 
 
-def able_to_attack(g: Game, place: Place, pool: Sequence[Piece]) -> list[Piece]:
-    near = (place, *g.board.adjoining[place])
-    return [piece for piece in pool if piece.place in near and attackers.why_not_attack(g, piece, place) is None]
-
-
 def best_attack(g: Game, place: Place, pool: Sequence[Piece]) -> list[Piece]:
-    able = groups_of(able_to_attack(g, place, pool))
+    able = groups_of(attackers.able_to_attack(g, place, pool))
     return attackers.strongest(g, place, affordable(g, sorted(able, key=stacking.strength, reverse=True)))
 
 
@@ -120,7 +115,7 @@ def attacks(g: Game, side: Side, pool: Sequence[Piece]) -> Iterator[Candidate]:
         for units in filter(None, choices):
             weighed = odds.weigh(g, units, place)
             stack = g.forces[side.enemy].stacks[place]
-            defence = f"{weighed.defence}{' or more' if stack.unseen or stack.blank else ''}"
+            defence = f"{weighed.defence}{' or more' if stack.hides_pieces else ''}"
             names = short_names(g, units)
             label = f"Attack {name} with {_title(names, units)}: {weighed.attack} against {defence}"
             yield Candidate(orders.Attack(place, names), label, (place,), price(g, units))
@@ -149,7 +144,7 @@ def nearest_enemies(g: Game, side: Side) -> list[Place]:
 
 
 def missions(g: Game, side: Side, enemies: Sequence[Place]) -> Iterator[Candidate]:
-    strength = min(air.available(g, side), air.MOST_ON_A_MISSION, g.activation.thirds // THIRDS)
+    strength = air.largest_mission(g, side, g.activation.thirds)
     targets: list[tuple[str, str, tuple[Place, ...]]] = [(at, g.board.name(at), (at,)) for at in enemies[:2]]
     if side is ITALIAN:
         targets.append((orders.AIRFIELDS, "the airfields", ()))
@@ -159,7 +154,7 @@ def missions(g: Game, side: Side, enemies: Sequence[Place]) -> Iterator[Candidat
     for target, name, places in targets if strength else ():
         yield Candidate(orders.Air(strength, target), f"Bomb {name} with {strength} ArP", places, f"{strength} OP")
     stacks = g.forces[side.enemy].stacks
-    for place in sorted(enemies, key=lambda place: not (stacks[place].unseen or stacks[place].blank))[:1]:
+    for place in sorted(enemies, key=lambda place: not stacks[place].hides_pieces)[:1]:
         yield Candidate(orders.Recon(place), f"Reconnoitre {g.board.name(place)}", (place,), "1 OP")
 
 
@@ -187,13 +182,14 @@ def _move(g: Game, group: Sequence[Piece], path: tuple[Place, ...], purpose: str
 def moves(g: Game, side: Side, pool: Sequence[Piece], enemies: Sequence[Place]) -> Iterator[Candidate]:
     pieces = [piece for piece in pool if not piece.moved]
     groups = [group for group in groups_of(pieces) if command.cost(g, group) <= g.activation.thirds]
-    columns = []
+    joint = []  # The two strongest groups of an Italian stack, with its HQ.
     for here in attackers.by_hex(pieces).values() if side is ITALIAN else ():
-        column = affordable(g, sorted((p for p in groups if p[0] in here), key=stacking.strength, reverse=True)[:2])
-        column += [piece for piece in here if piece.is_hq and piece not in column]
-        columns += [by_rank(column)] if column[1:] and len(groups_of(column)) > 1 else []
+        party = affordable(g, sorted((p for p in groups if p[0] in here), key=stacking.strength, reverse=True)[:2])
+        party += [piece for piece in here if piece.is_hq and piece not in party]
+        if len(party) > 1 and len(groups_of(party)) > 1:
+            joint.append(by_rank(party))
     finder = paths.PathFinder(g, side)
-    for group in sorted((*columns, *groups), key=lambda group: any(piece.is_hq for piece in group)):
+    for group in sorted((*joint, *groups), key=lambda group: any(piece.is_hq for piece in group)):
         try:
             reach = finder.reach(group)
         except Illegal:  # One of them cannot move at all.

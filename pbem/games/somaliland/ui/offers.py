@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -15,12 +14,13 @@ from pbem.games.somaliland import orders
 from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, Side
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.names import by_rank, spelled
-from pbem.games.somaliland.model.state import Stage
+from pbem.games.somaliland.model.state import Piece, Stage
 from pbem.games.somaliland.model.wording import counted, named, op
 from pbem.games.somaliland.rules import (
     activation,
     columns,
     combat,
+    command,
     defence,
     defensive_fire,
     evacuation,
@@ -44,7 +44,7 @@ class OfferBuilder:
         self.warnings = OrderWarnings(g, side)
 
     def allows(self, order: Order) -> bool:
-        return self.g.allows(partial(sequence.answer, self.g, self.side, order))
+        return sequence.allows(self.g, self.side, order)
 
     def offer(self, candidate: Candidate) -> Offer:
         """The offer of a candidate that is known to be legal."""
@@ -72,10 +72,10 @@ class OfferBuilder:
 def offers(g: Game, side: Side) -> list[Offer]:
     """Every offer. Orders that advance the game come first and last, and those that cost nothing in between."""
     proposed = (*_CANDIDATES[g.step.stage](g, side), *_free(g, side), done(g, side))
-    found = {offer.line: offer for offer in OfferBuilder(g, side).offers(proposed)}
-    if all(line == "done" or line.split()[0] in _FREE_VERBS for line in found) and "done" in found:
-        return [found.pop("done"), *found.values()]
-    return list(found.values())
+    found = OfferBuilder(g, side).offers(proposed)
+    if all(offer.line == "done" or offer.line.split()[0] in _FREE_VERBS for offer in found):
+        found.sort(key=lambda offer: offer.line != "done")
+    return found
 
 
 _FREE_VERBS = ("set", "unset", "next", "top", "abandon", "land", "column")
@@ -85,7 +85,7 @@ _NOT_IN_MAIL = ("set", "unset", "next", "top")
 def for_mail(g: Game, side: Side, offered: Sequence[Offer]) -> list[Offer]:
     """The examples for mail: no standing orders or `top`, and an `activate` that ends phase A and saves a mail."""
     examples = []
-    for hq in activation.hqs(g) if side is ITALIAN and g.step.stage is Stage.ADMIN else ():
+    for hq in command.hqs(g) if side is ITALIAN and g.step.stage is Stage.ADMIN else ():
         with suppress(Refusal):
             activation.from_admin(g, order := orders.Activate(hq.counter.spelling))
             examples.append(Offer(write(order), f"End the administration, and activate {hq.name}", (hq.place,), "1 SP"))
@@ -180,7 +180,7 @@ def admin_orders(g: Game, side: Side) -> Iterator[Candidate]:
 
 
 def _choosing(g: Game, side: Side) -> Iterator[Candidate]:
-    for hq in activation.hqs(g):
+    for hq in command.hqs(g):
         yield Candidate(orders.Activate(hq.counter.spelling), f"Activate {hq.name}", (hq.place,), "1 SP")
     yield Candidate(orders.Pass(), "Pass: end the turn")
 
@@ -228,10 +228,16 @@ def _advancing(g: Game, side: Side) -> Iterator[Candidate]:
     yield Candidate(orders.Stay(), "Do not advance")
 
 
+def coastal_column(g: Game, chosen: Sequence[Piece] = ()) -> Candidate:
+    """The column of the chosen units, filled up with others, Europeans first."""
+    others = [unit for unit in columns.candidates(g) if unit not in chosen]
+    missing = max(g.components.scenario.coastal_column.units - len(chosen), 0)
+    units = by_rank([*chosen, *sorted(others, key=lambda unit: not unit.counter.european)[:missing]])
+    return Candidate(orders.FormCoastal(spelled(units)), f"Form the coastal column with {named(units)}")
+
+
 def _coastal(g: Game, side: Side) -> Iterator[Candidate]:
-    wanted = g.components.scenario.coastal_column.units
-    units = by_rank(sorted(columns.candidates(g), key=lambda unit: not unit.counter.european)[:wanted])
-    yield Candidate(orders.FormCoastal(spelled(units)), f"Form the coastal column with {named(units)}")
+    yield coastal_column(g)
     yield Candidate(orders.NoCoastal(), "Form no coastal column", cost="1 VP")
 
 
@@ -258,7 +264,7 @@ def _free(g: Game, side: Side) -> Iterator[Candidate]:
         yield Candidate(orders.AbandonAirfields(), "Abandon the airfields")
         yield Candidate(orders.LandGun(), "Land Hobart's gun", (g.board.berbera,))
     elif g.components.free:
-        for group in [group for group in candidates.groups_of(list(force.land())) if len(group) > 2][:1]:
+        for group in [group for group in candidates.groups_of(force.land()) if len(group) > 2][:1]:
             label = f"Give {title(g, group)} to Passerone"
             yield Candidate(orders.Column(short_names(g, group), group[0].place), label, (group[0].place,))
     if all(standing.applicable(g, side, topic).asks for topic in standing.topics_in(g, side)):

@@ -99,7 +99,7 @@ class OrderWarnings:
         """R44: revision 1 sorts a stack that moves or has been set up, which can show a buried unit."""
         g, side = self._g, self._side
         if isinstance(order, orders.Move | orders.MoveTo):
-            groups = [find(g, side, order.units, lambda piece: movement.can_move(g, piece) and not piece.is_ship)]
+            groups = [movement.movers(g, side, order.units)]
         elif isinstance(order, orders.Done) and g.step.stage is Stage.SETUP:
             groups = [stack.pieces for _, stack in sorted(g.forces[side].stacks.items())]
         else:
@@ -159,7 +159,7 @@ class OrderWarnings:
 
     @cached_property
     def _unscouted(self) -> list[Place]:
-        now, hiding = self._g.activation, [place for place, stack in self._enemy.items() if stack.unseen or stack.blank]
+        now, hiding = self._g.activation, [place for place, stack in self._enemy.items() if stack.hides_pieces]
         return [] if now.free else [p for p in (*hiding, *self._hidden_forts) if p not in now.scouted]
 
     @cached_property

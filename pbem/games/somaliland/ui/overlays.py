@@ -8,7 +8,7 @@ from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, Side
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.state import Zoc
 from pbem.games.somaliland.model.wording import listed
-from pbem.games.somaliland.rules import activation, disclosure, fog, supply, zoc
+from pbem.games.somaliland.rules import command, disclosure, fog, supply, zoc
 
 _SUPPLY = {
     BRITISH: "Where a British unit could trace supply now.",
@@ -56,7 +56,7 @@ def _supply(g: Game, side: Side, key: str, label: str) -> Overlay:
 
 def _command(g: Game) -> Overlay:
     """4.2.3. In an Italian activation, only the active HQ's range matters."""
-    hqs, now = activation.hqs(g), g.state.activation
+    hqs, now = command.hqs(g), g.state.activation
     hqs = [hq for hq in hqs if now and hq.id == now.hq] or hqs
     places = (p for p in g.board.ground if any(g.board.distance(hq.place, p) <= hq.counter.range for hq in hqs))
     note = f"Within range of {listed((hq.name for hq in hqs), 'or')}." if hqs else "No Italian HQ is on the map."

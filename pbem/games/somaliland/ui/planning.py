@@ -54,12 +54,10 @@ def decision_kinds(side: Side) -> tuple[DecisionKind, ...]:
 
 def situation(g: Game, side: Side) -> Situation:
     """It reads only the side's own pieces and question, the public tracks, and the count of combats."""
-    tracks, activation, asked = g.tracks, g.state.activation, {}
+    tracks, asked = g.tracks, {}
     if g.state.steps and (step := g.step).side is side:
-        name, fresh = _DECISIONS[step.stage][0], False
-        if activation and step.stage is Stage.ACTIONS:
-            fresh = side is not ITALIAN and activation.thirds == activation.op * THIRDS and not activation.busy
-        name = "activation" if fresh else name
+        begins = step.stage is Stage.ACTIONS and side is not ITALIAN and g.activation.is_unused
+        name = "activation" if begins else _DECISIONS[step.stage][0]
         asked[f"{name} {tracks.turn} {tracks.activations} {_combats(g)} {_target(g)}"] = name
     pieces, counters = g.forces[side].pieces(), g.components.counters
     losses = {f"{piece.id} (CH)": piece.ch for piece in pieces if piece.ch}

@@ -12,7 +12,7 @@ from pbem.engine.orders import Order, Question
 from pbem.games.somaliland import orders
 from pbem.games.somaliland.model.counters import BRITISH, Side
 from pbem.games.somaliland.model.game import Game
-from pbem.games.somaliland.model.names import by_rank, find, find_hq
+from pbem.games.somaliland.model.names import find, find_hq
 from pbem.games.somaliland.model.state import THIRDS, Activation, PendingStep, Piece, Stage, State
 from pbem.games.somaliland.model.wording import op
 from pbem.games.somaliland.rules import activation, admin, attackers, command, fog, movement, odds, paths, setup
@@ -24,7 +24,7 @@ from pbem.games.somaliland.ui.pointing.moving import Walk
 _MOST_OP = max(odds.FACES)
 
 
-class _Unheard:
+class _SilentTable:
     """The table for supposed steps, which nobody is told of."""
 
     def tell(self, *args: object, **kwargs: object) -> None:
@@ -45,7 +45,7 @@ def known_state(g: Game, side: Side) -> State:
 
 def suppose_turn(known: Game, side: Side, given: Sequence[Order]) -> Supposition | None:
     """Opens the side's set-up if that is to come, or else the phase A or the activation that the orders are for."""
-    g, state = Game(known.components, known.state, _Unheard()), known.state  # type: ignore[arg-type]
+    g, state = Game(known.components, known.state, _SilentTable()), known.state  # type: ignore[arg-type]
     idle = f"This supposes that {side.enemy.nation} does nothing more"
     if g.tracks.phase == "set-up" and not g.forces[side].pieces():
         if any(line.draw for line in g.components.setups[side]):
@@ -83,9 +83,7 @@ def suppose_turn(known: Game, side: Side, given: Sequence[Order]) -> Supposition
 
 
 def _next_turn(g: Game) -> None:
-    for force in g.forces.values():
-        for piece in force.pieces():
-            piece.bh, piece.spent, piece.moved = 0, False, False
+    g.state.clear_turn_markers()
     g.tracks.turn = min(g.tracks.turn + 1, g.components.turns)
     g.tracks.raided = g.tracks.reconnoitred = False
     admin.income(g)
@@ -108,7 +106,7 @@ def forecast(g: Game, side: Side, order: Order) -> Forecast:
     chances: Sequence[Block] = ()
     match order:
         case orders.Move() | orders.MoveTo():
-            group = by_rank(find(g, side, order.units, lambda piece: movement.can_move(g, piece) and not piece.is_ship))
+            group = movement.movers(g, side, order.units)
             path = _path(g, group, order)
             walk, order = Walk(ctx, group), orders.Move(order.units, path)
             cost = ", ".join(filter(None, (candidates.price(g, group), walk.cost(path)[1])))

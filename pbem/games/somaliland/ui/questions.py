@@ -157,7 +157,7 @@ def _odds(g: Game, side: Side, question: orders.Odds) -> list[Block]:
     units = [unit for unit in units if unit not in crowded]
     weighed = odds.weigh(g, units, place)
     # R44: a stack with a combat unit shows one, so only a ZoC can stand for hidden strength.
-    uncertain = (stack.unseen or stack.blank) and stack.zoc is not Zoc.NONE
+    uncertain = stack.hides_pieces and stack.zoc is not Zoc.NONE
     defence = f"{weighed.defence}{' or more' * uncertain}" if weighed.defence or not uncertain else "a hidden strength"
     lines = [f"{_titled(g, units)}: {weighed.attack} against {defence}."]
     if idle:

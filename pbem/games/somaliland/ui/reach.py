@@ -22,7 +22,7 @@ def answer(known: Game, side: Side, question: orders.Reach) -> list[Block]:
     now = known.state.activation
     active = now is not None and now.side is side
     steps = [PendingStep(Stage.ACTIONS, side, asked=True)]
-    g = Game(known.components, replace(known.state, steps=steps, activation=now if active else Activation(side)))
+    g = known.with_state(steps=steps, activation=now if active else Activation(side))
     group = by_rank(find(g, side, question.units, lambda piece: not (piece.is_ship or piece.is_fort)))
     start, title = together(group, "6"), f"Reach of {candidates.title(g, group)}"
     if any(piece.is_fort for piece in group):

@@ -16,8 +16,7 @@ def messages(
     g: Game, side: Side, moves: Sequence[SketchedMove], attacks: Sequence[SketchedMove], *, for_plan: bool
 ) -> list[list[str]]:
     """Moves come before attacks. Only a plan gets `done`, since a player who is there may have more to do."""
-    force = g.forces[side]
-    pieces = {piece.id: piece for piece in (*force.pieces(), *force.ships)}
+    pieces = {piece.id: piece for piece in g.forces[side].pieces()}
     stage = g.step.stage if g.state.steps and g.step.side is side and not for_plan else None
     activation = g.state.activation
     active = activation.hq if stage and activation and activation.side is side else None

@@ -1,34 +1,30 @@
 """Choosing several units by pointing: for the coastal column (6.4.2), Passerone's (16.2.2) and the ships (14.2)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pbem.engine.pointing import Pick, Step
 from pbem.games.somaliland import orders
 from pbem.games.somaliland.model.board import Place
 from pbem.games.somaliland.model.components import COASTAL
-from pbem.games.somaliland.model.names import by_brigade, by_rank, spelled
+from pbem.games.somaliland.model.names import by_brigade, spelled
 from pbem.games.somaliland.model.state import Piece
 from pbem.games.somaliland.model.wording import counted, named
 from pbem.games.somaliland.rules import columns, evacuation
 from pbem.games.somaliland.ui.candidates import Candidate, short_names
+from pbem.games.somaliland.ui.offers import coastal_column
 from pbem.games.somaliland.ui.pointing.context import NOBODY, Choice, Keys, PointingContext, expect, key, step
 
 
 def coastal(ctx: PointingContext, units: str = NOBODY) -> Step:
     g = ctx.g
-    able, wanted = columns.candidates(g), g.components.scenario.coastal_column.units
+    able = columns.candidates(g)
     chosen = ctx.pieces(units, able)
 
-    def completed(some: Sequence[Piece]) -> Candidate:
-        others = sorted((unit for unit in able if unit not in some), key=lambda unit: not unit.counter.european)
-        column = by_rank([*some, *others[: max(wanted - len(some), 0)]])
-        return Candidate(orders.FormCoastal(spelled(column)), f"Form the coastal column with {named(column)}")
-
     def keys(some: list[Piece]) -> Keys | None:
-        return () if not some else ("coastal", key(some)) if ctx.allows(completed(some).order) else None
+        return () if not some else ("coastal", key(some)) if ctx.allows(coastal_column(g, some).order) else None
 
     expect(keys(chosen) is not None)
-    choices: list[Choice] = [*(ctx.offers([completed(chosen)]) if chosen else ctx.suggestions())]
+    choices: list[Choice] = [*(ctx.offers([coastal_column(g, chosen)]) if chosen else ctx.suggestions())]
     choices += ctx.toggles(chosen, ([unit] for unit in able), keys, "Who goes")
     return step(columns.coastal_prompt(g, ctx.side), choices, marked=(unit.place for unit in able))
 

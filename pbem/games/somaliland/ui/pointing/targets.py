@@ -43,7 +43,7 @@ class Target:
         """Those that stand where they could attack it."""
         if not self.is_place or not self._g.holds(self._ctx.side.enemy, self.place):
             return []
-        return candidates.able_to_attack(self._g, self.place, pool)
+        return attackers.able_to_attack(self._g, self.place, pool)
 
     def best(self, pool: Sequence[Piece]) -> list[Piece]:
         """The strongest attack that is allowed."""
@@ -76,8 +76,8 @@ class Target:
         g = self._g
         if self.ship or not self.place:
             return 0, 0
-        fort = g.fort(self.place) if self.is_place and self._ctx.side is ITALIAN else None
-        return g.board.ground[self.place].drm, fort.counter.fort if fort else 0
+        fort = g.fort_value(self.place) if self.is_place and self._ctx.side is ITALIAN else 0
+        return g.board.ground[self.place].drm, fort
 
 
 def _pool(ctx: PointingContext) -> list[Piece]:
@@ -162,7 +162,7 @@ def target(ctx: PointingContext, word: str, attacking: str = "", firing: str = N
 def _odds(ctx: PointingContext, aim: Target, units: Sequence[Piece]) -> str:
     g, stack = ctx.g, ctx.g.forces[ctx.side.enemy].stacks[aim.place]
     weighed = odds.weigh(g, units, aim.place)
-    if (stack.unseen or stack.blank) and stack.zoc:
+    if stack.hides_pieces and stack.zoc:
         return f"{weighed.attack} against {f'{weighed.defence} or more' if weighed.defence else 'a hidden strength'}"
     if not weighed.defence:
         return "no combat unit defends it"
@@ -239,5 +239,5 @@ def _effect(aim: Target) -> str:
 def _unknowns(ctx: PointingContext, aim: Target, flying: bool) -> list[str]:
     stack = ctx.g.forces[ctx.side.enemy].stacks.get(aim.place)
     fort = ctx.g.fort(aim.place) if aim.is_place and ctx.side is ITALIAN else None
-    hidden = ["any AA that the stack hides"] * bool(flying and stack and (stack.unseen or stack.blank))
+    hidden = ["any AA that the stack hides"] * bool(flying and stack and stack.hides_pieces)
     return hidden + ["the face-down fort"] * bool(fort and fort.face_down)
