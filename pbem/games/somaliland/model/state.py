@@ -232,6 +232,7 @@ class Leg(Struct, array_like=True, frozen=True):
     place: Place
     zoc: Zoc
     among_friends: bool
+    """Whether it enters a ZoC where a friendly unit stands (R28)."""
 
 
 class InterruptedMove(Struct):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pbem.games.somaliland import orders
 from pbem.games.somaliland.model.board import Place
-from pbem.games.somaliland.model.counters import BRITISH, Mode, Side
+from pbem.games.somaliland.model.counters import BRITISH, SIDES, Mode, Side
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.names import by_rank, spelled
 from pbem.games.somaliland.model.state import Activation, Piece, Stage
@@ -53,12 +53,12 @@ def roll(g: Game, side: Side) -> None:
     g.headline(f"End of turn {g.tracks.turn}")
     tests = [
         (unit, 1 + is_surrounded(g, each, unit.place), fog.is_shown(g, unit))
-        for each in Side
+        for each in SIDES
         for unit in by_rank(g.forces[each].land())
         if unit.oos and unit.fights and unit.counter.move in (Mode.FOOT, Mode.CAMEL)
     ]
-    secretive = [each for each in Side if not all(fog.is_shown(g, piece) for piece in g.forces[each].land())]
-    for each in Side:
+    secretive = [each for each in SIDES if not all(fog.is_shown(g, piece) for piece in g.forces[each].land())]
+    for each in SIDES:
         before = sum(unit.ch for unit, _, _ in tests)
         for unit, count, shown in tests:
             if unit.side is each and shown:
@@ -165,9 +165,9 @@ def way_to_supply(g: Game, group: Sequence[Piece], lines: supply.Lines) -> tuple
 
 def _seek_supply(g: Game, piece: Piece, order: standing.StandingOrder) -> None:
     side = piece.side
-    here = [other for other in mobile(g, side) if other.place == piece.place]
     if piece.counter.move is Mode.CARRIED:
         return
+    here = [other for other in mobile(g, side) if other.place == piece.place]
     group = [piece, *(other for other in here if other is not piece and carrier(other, here) is piece)]
     known = fog.knowledge(g, side, every_zoc=not g.errata.oos_moves_use_known_zoc)
     if path := way_to_supply(g, group, supply.Lines(known, side)):

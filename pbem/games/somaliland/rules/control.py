@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pbem.games.somaliland.model.board import Place
-from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, Side
+from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, SIDES, Side
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.state import Coastal, Piece
 from pbem.games.somaliland.rules import battles, fog, stacks, standing
@@ -44,7 +44,7 @@ def approach_forts(g: Game, pieces: Sequence[Piece], place: Place) -> None:
 
 def settle_box(g: Game, box: Place) -> None:
     """R11: a box changes hands once only one side is in it."""
-    for side in Side:
+    for side in SIDES:
         if g.holds(side, box) and not g.holds(side.enemy, box):
             _take(g, side, box, g.at(box, side)[0].column)
 

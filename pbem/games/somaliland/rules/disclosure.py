@@ -20,12 +20,12 @@ _NAMES = {NO_ZOC: "no ZoC", SOFT: "soft ZoC", HARD: "hard ZoC"}
 def record_reach(g: Game) -> None:
     """Records how far both sides' pieces can move, as a turn, an activation or the end of a turn opens."""
     for side, force in g.forces.items():
-        counters = [(piece.place, piece.counter) for piece in force.land()]
+        reach = [(piece.place, piece.counter.move, piece.counter.mp or piece.counter.range) for piece in force.land()]
         gun = g.components.hobart_gun
         if side is BRITISH and gun.units and gun.units[0] not in g.tracks.arrived:  # It can land at any time (R111).
-            counters.append((gun.at, g.components.counters[gun.units[0]]))
-        reach = {(place, counter.move, counter.mp or counter.range) for place, counter in counters}
-        force.reach, force.inspected = tuple(sorted(reach)), []
+            counter = g.components.counters[gun.units[0]]
+            reach.append((gun.at, counter.move, counter.mp or counter.range))
+        force.reach, force.inspected = tuple(dict.fromkeys(reach)), []
 
 
 def inspect(g: Game, side: Side, places: Iterable[Place]) -> None:

@@ -1,6 +1,6 @@
 """Section 7.1: what each side knows. Views, offers, answers and the computer opponent are built on `knowledge`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -128,10 +128,15 @@ def _seen_force(g: Game, side: Side) -> Force:
     seen = Force(force.arp, force.arp_used, force.air_losses, force.vp)
     if g.tracks.phase == "set-up" and any(step.side is side for step in g.state.steps[-1:]):
         return seen  # A set-up shows nothing until it is done.
-    seen.stacks = {place: _seen_stack(g, force.stacks[place]) for place in sorted(force.stacks)}
+    seen.stacks = seen_stacks(g, side, force.stacks)
     seen.ships = [_face(ship) for ship in force.ships]
     seen.forts = [_seen_fort(fort) for fort in sorted(force.forts, key=lambda fort: fort.place)]
     return seen
+
+
+def seen_stacks(g: Game, side: Side, places: Iterable[Place]) -> dict[Place, LandStack]:
+    """The side's stacks in these places as the enemy sees them, but with every kind of ZoC still told."""
+    return {place: _seen_stack(g, g.forces[side].stacks[place]) for place in sorted(places)}
 
 
 def _seen_stack(g: Game, stack: LandStack) -> LandStack:

@@ -1,13 +1,13 @@
 """Section 9.1: natives flee, stand firm or change sides when the enemy comes near, and some of them scout."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from pbem.games.somaliland.model.board import ZEILA, Place
 from pbem.games.somaliland.model.counters import BRITISH, ITALIAN, Side
 from pbem.games.somaliland.model.game import Game
 from pbem.games.somaliland.model.searches import within
-from pbem.games.somaliland.model.state import Piece
+from pbem.games.somaliland.model.state import LandStack, Piece
 from pbem.games.somaliland.model.wording import rolled
 from pbem.games.somaliland.rules import control, fog, losses, stacks
 from pbem.games.somaliland.rules.pace import pace_of
@@ -44,15 +44,16 @@ def startled(g: Game, group: Sequence[Piece], origin: Place, place: Place) -> li
     return [] if found and all(piece.is_native for piece in group) else found
 
 
-def suspected(known: Game, side: Side) -> set[Place]:
-    """The enemy stacks that may hold a native who has yet to test, for all that the side knows."""
-    tracks, tested = known.tracks, exempt(known)
-    seen = [piece for force in known.forces.values() for piece in force.pieces() if piece.is_native]
+def suspected(g: Game, side: Side, enemy: Mapping[Place, LandStack]) -> set[Place]:
+    """Which of these enemy stacks, given as the side sees them, may hold a native who has yet to test."""
+    tracks, tested = g.tracks, exempt(g)
+    natives = [piece for force in g.forces.values() for piece in force.pieces() if piece.is_native]
+    seen = [piece for piece in natives if piece.side is side or fog.is_shown(g, piece)]
     accounted = {*tested, *tracks.eliminated, *tracks.evacuated, *(piece.id for piece in seen)}
     turncoats = ZEILA in tracks.taken
-    places = {piece.place for piece in seen if piece.side is not side and piece.id not in tested}
-    if any(c.id not in accounted and (c.side is not side or turncoats) for c in known.components.natives):
-        for place, stack in known.forces[side.enemy].stacks.items():
+    places = {piece.place for piece in seen if piece.side is not side and piece.id not in tested} & enemy.keys()
+    if any(c.id not in accounted and (c.side is not side or turncoats) for c in g.components.natives):
+        for place, stack in enemy.items():
             # R44: a native is a combat unit, and so lies under no other kind.
             if stack.blank or (stack.unseen and any(piece.fights for piece in stack.pieces)):
                 places.add(place)
@@ -65,7 +66,7 @@ def stop_undo_if_suspected(g: Game, group: Sequence[Piece], route: Sequence[Plac
     met = [where for origin, place in pairwise(route) for where in _newly_met(g, side, origin, place)]
     if not met or all(p.is_native for p in group) or not any(fog.hides_something(g, side.enemy, at) for at in met):
         return
-    if suspected(fog.knowledge(g, side, every_zoc=True), side).isdisjoint(met):
+    if not suspected(g, side, fog.seen_stacks(g, side.enemy, met)):
         return
     if g.errata.contact_stops_undo:
         g.table.reveal()

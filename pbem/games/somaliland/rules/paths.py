@@ -37,9 +37,9 @@ def paces(g: Game, group: Sequence[Piece]) -> list[Pace]:
 
 def leg(g: Game, group: Sequence[Piece], origin: Place, place: Place) -> Leg:
     side = group[0].side
-    there, hqs_count = g.forces[side].stacks.get(place), g.errata.hq_is_a_friendly_unit
-    friends = there is not None and any((hqs_count or p.is_ground) and p not in group for p in there.pieces)
-    return Leg(origin, place, zoc.against(g, side, place), friends)
+    zone, hqs_count = zoc.against(g, side, place), g.errata.hq_is_a_friendly_unit
+    friends = bool(zone) and any((hqs_count or p.is_ground) and p not in group for p in g.at(place, side))
+    return Leg(origin, place, zone, friends)
 
 
 def is_bypass(g: Game, group: Sequence[Piece], place: Place) -> bool:

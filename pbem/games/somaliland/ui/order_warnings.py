@@ -168,4 +168,4 @@ class OrderWarnings:
 
     @cached_property
     def _suspects(self) -> set[Place]:
-        return natives.suspected(self._g, self._side)
+        return natives.suspected(self._g, self._side, self._enemy)
