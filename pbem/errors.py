@@ -6,6 +6,8 @@ They are outside `pbem.host` so that a command which needs no database can repor
 import math
 from datetime import timedelta
 
+from pbem.words import counted
+
 
 class HostError(Exception):
     pass
@@ -98,5 +100,5 @@ class TooOften(HostError):
     def __init__(self, complaint: str, wait: timedelta) -> None:
         self.seconds = math.ceil(wait.total_seconds())
         minutes = math.ceil(self.seconds / 60)
-        count, unit = (minutes, "minute") if minutes <= 90 else (math.ceil(minutes / 60), "hour")
-        super().__init__(f"{complaint} Try again in {count} {unit}{'s' * (count != 1)}.")
+        span = counted(minutes, "minute") if minutes <= 90 else counted(math.ceil(minutes / 60), "hour")
+        super().__init__(f"{complaint} Try again in {span}.")

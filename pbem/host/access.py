@@ -12,11 +12,12 @@ from pbem.host.seats.seat_changes import why_dead
 from pbem.host.setting_values import NO_SITE, is_local
 from pbem.host.settings import Settings
 from pbem.host.storage import Storage
-from pbem.store import games, site
+from pbem.store import games
 from pbem.store.database import COMMON
 from pbem.store.tables import SeatRow
 
 _USUAL_ADDRESS = "http://127.0.0.1:8000"
+_SERVED = "served"
 
 
 class Access:
@@ -50,10 +51,7 @@ class Access:
     def base_url(self) -> str:
         """Where the host's own links point: the setting, or else the address last served. Never a request's claim."""
         given = self.settings.base_url
-        if url := (given != NO_SITE and given) or self._served:
-            return url
-        with self.storage.read() as tx:
-            return site.fact(tx, "served") or _USUAL_ADDRESS
+        return (given != NO_SITE and given) or self._served or self.storage.fact(_SERVED) or _USUAL_ADDRESS
 
     @property
     def public_url(self) -> str | None:
@@ -62,14 +60,12 @@ class Access:
         return None if self.settings.base_url == NO_SITE or (self.settings.smtp and is_local(url)) else url
 
     def serving_at(self, url: str) -> None:
-        with self.storage.write(COMMON) as tx:
-            site.put_fact(tx, "served", url)
+        self.storage.put_fact(_SERVED, url)
         self._served = url
 
     def healthy(self) -> bool:
         try:
-            with self.storage.read() as tx:
-                site.fact(tx, "served")
+            self.storage.fact(_SERVED)
         except Unavailable:
             return False
         return True

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from pbem.errors import InDoubt, Misconfigured, Unavailable
 from pbem.host.settings import Settings
-from pbem.store import database
+from pbem.store import database, site
 from pbem.store.backend import CommitInDoubt, StoreError, Unreachable
-from pbem.store.database import Database, Transaction
+from pbem.store.database import COMMON, Database, Transaction
 
 T = TypeVar("T")
 
@@ -69,6 +69,19 @@ class Storage:
             self._thread.commits = self.commits() + 1
         if tx.wakes_worker:
             self.on_work()
+
+    def fact(self, name: str) -> str:
+        """One of the site's named values. Empty if it has none."""
+        with self.read() as tx:
+            return site.fact(tx, name) or ""
+
+    def put_fact(self, name: str, value: str) -> bool:
+        """False if it had that value already, and then no lock is taken."""
+        if self.fact(name) == value:
+            return False
+        with self.write(COMMON) as tx:
+            site.put_fact(tx, name, value)
+        return True
 
     def commits(self) -> int:
         """How many writes this thread has taken as far as their commit."""

@@ -66,6 +66,10 @@ def claims(tx: Transaction, seat: SeatRow) -> Sequence[ClaimRow]:
     return tx.session.exec(_CLAIMS, params={"game": seat.game, "seat": seat.seat, "generation": seat.generation}).all()
 
 
+def confirmed_addresses(tx: Transaction, seat: SeatRow) -> list[str]:
+    return [claim.address for claim in claims(tx, seat) if claim.confirmed]
+
+
 def drop_claims(tx: Transaction, claims: Sequence[str]) -> None:
     tx.session.exec(delete(ClaimRow).where(col(ClaimRow.id).in_(claims)))
 

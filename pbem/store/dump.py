@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 from sqlalchemy import Connection, LargeBinary, MetaData, Table, delete, insert, select
 
-from pbem.store import (
+from pbem.store import (  # noqa: F401 - importing them is what makes their tables known
     boxes,
     challenges,
     dial_outs,
@@ -38,23 +38,6 @@ Value = bool | int | str | bytes | datetime | None
 
 _BATCH = 200
 _FILE_PARTS_IN_A_BATCH = 8
-_MODELS = (
-    tables,
-    boxes,
-    challenges,
-    dial_outs,
-    files,
-    lineage,
-    mail_quota,
-    members,
-    notaries,
-    plans,
-    results,
-    rewinds,
-    sketches,
-    tournaments,
-    webhooks,
-)  # importing them is what makes their tables known
 
 
 class Batch(NamedTuple):

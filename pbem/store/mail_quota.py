@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import BigInteger, Integer, delete, func
+from sqlalchemy import BigInteger, delete, func
 from sqlmodel import Field, SQLModel, col, select
 
 from pbem.store.database import Transaction
+from pbem.store.tables import SERIAL
 
 
 class CountedMailRow(SQLModel, table=True):
@@ -14,7 +15,7 @@ class CountedMailRow(SQLModel, table=True):
 
     __tablename__ = "counted_mails"
 
-    id: int | None = Field(default=None, primary_key=True, sa_type=BigInteger().with_variant(Integer(), "sqlite"))
+    id: int | None = Field(default=None, primary_key=True, sa_type=SERIAL)
     mail: int = Field(sa_type=BigInteger)
     """Its number in the outbox."""
     tries: int

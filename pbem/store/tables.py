@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import BigInteger, Index, Integer, Table, text
 from sqlmodel import Field, SQLModel
 
-_SERIAL = BigInteger().with_variant(Integer(), "sqlite")  # where only that type counts up by itself
+SERIAL = BigInteger().with_variant(Integer(), "sqlite")  # where only that type counts up by itself
 
 
 def table_of(model: type[SQLModel]) -> Table:
@@ -76,6 +76,8 @@ class SeatRow(SQLModel, table=True):
     """The seat that its player came from, if a lot or bids have moved them."""
     moved_at: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     """The last event at which they had that seat."""
+    left_by: str | None = None
+    """The member who first left it after joining, and has its result. `bot` if the computer has ever left it."""
 
     @property
     def token_seat(self) -> str:
@@ -85,9 +87,6 @@ class SeatRow(SQLModel, table=True):
     def seat_at(self, seq: int) -> str:
         """The seat that its player had just after this event."""
         return self.token_seat if seq < self.moved_at else self.seat
-
-    left_by: str | None = None
-    """The member who first left it after joining, and has its result. `bot` if the computer has ever left it."""
 
 
 class FormerPlayerRow(SQLModel, table=True):
@@ -206,7 +205,7 @@ class ChatRow(SQLModel, table=True):
     __tablename__ = "chat"
     __table_args__ = (Index("ix_chat_game", "game", "id"),)
 
-    id: int | None = Field(default=None, primary_key=True, sa_type=_SERIAL)
+    id: int | None = Field(default=None, primary_key=True, sa_type=SERIAL)
     game: str = Field(foreign_key="games.id")
     seat: str
     generation: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
@@ -223,7 +222,7 @@ class OutboxRow(SQLModel, table=True):
     __tablename__ = "outbox"
     __table_args__ = (Index("ix_outbox_state", "state", "next_try_at"), Index("ix_outbox_seat", "game", "seat", "id"))
 
-    id: int | None = Field(default=None, primary_key=True, sa_type=_SERIAL)
+    id: int | None = Field(default=None, primary_key=True, sa_type=SERIAL)
     game: str
     """Empty, like the seat, in a mail about an account."""
     seat: str
@@ -361,7 +360,7 @@ class AttemptRow(SQLModel, table=True):
 
     __tablename__ = "attempts"
 
-    id: int | None = Field(default=None, primary_key=True, sa_type=_SERIAL)
+    id: int | None = Field(default=None, primary_key=True, sa_type=SERIAL)
     key_hash: str = Field(index=True)
     expires_at: datetime = Field(index=True)
 

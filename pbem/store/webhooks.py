@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import BigInteger, Integer, delete, insert
+from sqlalchemy import delete, insert
 from sqlmodel import Field, SQLModel, col, select
 
 from pbem.store.database import Transaction
-from pbem.store.tables import table_of
+from pbem.store.tables import SERIAL, table_of
 
 RESTORED = "restored"
 """A kind of notice that is never posted. It has its webhook switched off, and the owner told."""
@@ -39,7 +39,7 @@ class WebhookNoticeRow(SQLModel, table=True):
 
     __tablename__ = "webhook_notices"
 
-    id: int | None = Field(default=None, primary_key=True, sa_type=BigInteger().with_variant(Integer(), "sqlite"))
+    id: int | None = Field(default=None, primary_key=True, sa_type=SERIAL)
     owner: str = Field(index=True)
     kind: str
     game: str = ""

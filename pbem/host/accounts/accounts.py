@@ -49,6 +49,11 @@ class Account:
         """What a seat of a new game is given to, to make it this account's."""
         return self.address or HOST
 
+    @property
+    def person(self) -> str:
+        """What its member is stored under. The host's does not change with their address."""
+        return HOST if self.is_host else self.holder
+
 
 @dataclass(frozen=True)
 class Preferences:
@@ -197,13 +202,8 @@ class Accounts:
         """Raises `TooOften`. A game that is refused costs nothing."""
         now = self.clock()
         with self.storage.write(COMMON) as tx:
-            if account.is_host:
-                spent = limits.HOSTS_INVITATIONS.spend(tx, account.id, now, invitations)
-            else:
-                # By address, so that deleting the account and signing in again wins nothing.
-                spent = limits.GAMES.spend(tx, account.holder, now)
-                spent += limits.INVITATIONS.spend(tx, account.holder, now, invitations)
-                spent += limits.ALL_INVITATIONS.spend(tx, "", now, invitations)
+            spent = [] if account.is_host else limits.GAMES.spend(tx, account.holder, now)
+            spent += spend_invitations(tx, account, invitations, now)
         try:
             yield
         except HostError:
@@ -231,6 +231,13 @@ class Accounts:
             account_for(tx, address, self.clock()).barred = False
             self.outbox.to_address(tx, address, WELCOME)
         return address
+
+
+def spend_invitations(tx: Transaction, account: Account, count: int, now: datetime) -> list[int]:
+    """As `Limit.spend`. A player's limits go by address, so deleting the account and signing in again wins nothing."""
+    if account.is_host:
+        return limits.HOSTS_INVITATIONS.spend(tx, HOST, now, count)
+    return limits.INVITATIONS.spend(tx, account.holder, now, count) + limits.ALL_INVITATIONS.spend(tx, "", now, count)
 
 
 def account_for(tx: Transaction, address: str, now: datetime) -> AccountRow:

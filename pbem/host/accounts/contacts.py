@@ -154,8 +154,8 @@ class Contacts:
         self.expect_allowed(tx, claim)
         claim.confirmed = True
         if claim.held:
-            held, claim.held = self.keys.decrypt_bytes(claim.held), None
-            return msgspec.msgpack.decode(held, type=HeldMail)
+            held, claim.held = claim.held, None
+            return self.keys.decrypt_struct(held, HeldMail)
         tx.lock_common()
         if seat.address and contacts.player(tx, claim.address) is None:
             contacts.player_for_update(tx, claim.address).cadence = cadence_of(tx, seat.address)

@@ -34,6 +34,14 @@ class Limit:
             tx.add(row)
         return [row.id for row in rows if row.id]
 
+    def try_to_spend(self, tx: Transaction, who: str, now: datetime) -> bool:
+        """For a limit whose complaint nobody is told."""
+        try:
+            self.spend(tx, who, now)
+        except TooOften:
+            return False
+        return True
+
 
 SIGN_INS_OF_A_CLIENT = Limit("client", 20, _HOUR, "Too many sign-ins were asked for from your network.")
 SIGN_INS_OF_AN_ADDRESS = Limit(

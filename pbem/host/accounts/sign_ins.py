@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from pbem.errors import BadRequest, TooOften, WrongToken
+from pbem.errors import BadRequest, WrongToken
 from pbem.host.accounts import limits
 from pbem.host.keyring import CODE_LENGTH, Keyring, new_token, token_hash
 from pbem.host.messaging.outbox import Outbox
@@ -19,6 +19,7 @@ from pbem.host.storage import Storage
 from pbem.store import accounts, games
 from pbem.store.database import COMMON, Transaction
 from pbem.store.tables import AccountRow, SessionRow, SignInRow
+from pbem.words import counted
 
 MAILED_LIFETIME = timedelta(hours=1)
 """No shorter than the span of the limit on an address, so that whoever uses that up leaves its owner a good link."""
@@ -117,12 +118,7 @@ class SignIns:
 
     def _has_room(self, tx: Transaction, address: str) -> bool:
         """Bounds the mail that many clients together can make an open site send to strangers."""
-        if not is_known(tx, address):
-            try:
-                limits.NEW_ADDRESSES.spend(tx, "", self.clock())
-            except TooOften:
-                return False
-        return True
+        return is_known(tx, address) or limits.NEW_ADDRESSES.try_to_spend(tx, "", self.clock())
 
     def _begin(self, tx: Transaction, row: SignInRow) -> str:
         now, address, token = self.clock(), row.address, new_token()
@@ -144,15 +140,19 @@ def is_known(tx: Transaction, address: str) -> bool:
     return bool(accounts.account_at(tx, address) or games.seats_held(tx, address, None))
 
 
+def _awaited(tx: Transaction, asker: str, now: datetime) -> list[SignInRow]:
+    return [row for row in accounts.sign_ins_of(tx, asker, now) if row.guesses < MOST_GUESSES]
+
+
 def awaited_by(tx: Transaction, asker: str, now: datetime) -> str | None:
-    rows = [row for row in accounts.sign_ins_of(tx, asker, now) if row.guesses < MOST_GUESSES]
+    rows = _awaited(tx, asker, now)
     return rows[-1].address if rows else None
 
 
 def guess(tx: Transaction, keys: Keyring, asker: str, typed: str, now: datetime) -> SignInRow | BadRequest:
     """The sign-in whose code this is. A wrong one counts against every code that the asker is waiting for."""
     code = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", typed)).upper()
-    rows = [row for row in accounts.sign_ins_of(tx, asker, now) if row.guesses < MOST_GUESSES]
+    rows = _awaited(tx, asker, now)
     if not rows:
         return BadRequest("That code is too old, was used already, or was asked for in another browser.")
     if len(code) != CODE_LENGTH:
@@ -163,5 +163,5 @@ def guess(tx: Transaction, keys: Keyring, asker: str, typed: str, now: datetime)
     for row in rows:
         row.guesses += 1
     left = MOST_GUESSES - min(row.guesses for row in rows)
-    advice = f"You can try {left} more time{'s' * (left != 1)}." if left else "Ask for a new one."
+    advice = f"You can try {counted(left, 'more time')}." if left else "Ask for a new one."
     return BadRequest(f"That is not the code. {advice}")

@@ -16,7 +16,7 @@ from pbem.engine.forms import form_of
 from pbem.engine.grammar import Grammar
 from pbem.engine.orders import Order
 from pbem.engine.play.message import Answer, RefusedLine
-from pbem.errors import HostError, TooOften
+from pbem.errors import HostError
 from pbem.host.accounts import limits
 from pbem.host.accounts.accounts import Account, account_for
 from pbem.host.accounts.sign_ins import is_known
@@ -95,9 +95,9 @@ class AccountInbox:
             row = accounts.account_at(tx, address)
             if not is_known(tx, address) or (row and row.barred):
                 return "ignored"
-            if not _has_room(tx, limits.ACCOUNT_REPEATS, "\n".join((address, mail.identity, *mail.orders)), now):
+            if not limits.ACCOUNT_REPEATS.try_to_spend(tx, "\n".join((address, mail.identity, *mail.orders)), now):
                 return "duplicate"
-            if not _has_room(tx, limits.ACCOUNT_ANSWERS if proven else limits.ACCOUNT_MENUS, address, now):
+            if not (limits.ACCOUNT_ANSWERS if proven else limits.ACCOUNT_MENUS).try_to_spend(tx, address, now):
                 return "capped"
             if not proven or not (mail.orders or mail.complaint):
                 menu = MailAnswer(answers=(self._menu(),), remarks=(_UNPROVEN,) * bool(mail.orders))
@@ -128,7 +128,7 @@ class AccountInbox:
                 continue
             except (HostError, Refusal, SetupError) as error:
                 reason = str(error)
-            except Exception:  # the mail is claimed, so it would not be tried again
+            except Exception:  # the mail is recorded, so it would not be tried again
                 _log.exception("A line of a mail about an account failed.")
                 reason = "The server failed on this line. Please tell the host."
             refused, rest = RefusedLine(line, reason), mail.orders[at + 1 :]
@@ -178,14 +178,6 @@ def _without_paths(answered: MailAnswer) -> MailAnswer:
         unplayed=tuple(map(cut, answered.unplayed)),
         ignored=tuple(map(cut, answered.ignored)),
     )
-
-
-def _has_room(tx: Transaction, limit: limits.Limit, who: str, now: datetime) -> bool:
-    try:
-        limit.spend(tx, who, now)
-    except TooOften:
-        return False
-    return True
 
 
 def _why_refused(tx: Transaction, address: str, mail: IncomingMail) -> str:

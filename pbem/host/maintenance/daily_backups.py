@@ -12,8 +12,6 @@ from pbem.host.maintenance.backups import back_up
 from pbem.host.maintenance.health import Stopping
 from pbem.host.settings import Settings
 from pbem.host.storage import Storage
-from pbem.store import site
-from pbem.store.database import COMMON
 
 BACKUPS_KEPT = 14
 """A count and not an age, so that a computer which was off for a month keeps them all."""
@@ -54,9 +52,12 @@ class DailyBackups:
         except (BackupRefused, BadRequest, Misconfigured, OSError) as error:
             self._failed_at = now
             if not (isinstance(error, BackupRefused) and file.exists()):  # else another worker was quicker
-                self._note(f"The daily backup failed, and will be tried again within an hour. {error}")
+                trouble = f"The daily backup failed, and will be tried again within an hour. {error}"
+                if trouble != self.trouble():
+                    _log.warning("%s", trouble)
+                self._storage.put_fact(_TROUBLE, trouble)
                 return
-        self._note("")
+        self._storage.put_fact(_TROUBLE, "")
 
     def newest(self) -> Path | None:
         with suppress(OSError):
@@ -65,8 +66,7 @@ class DailyBackups:
 
     def trouble(self) -> str:
         """Why the last try failed. Empty if it did not."""
-        with self._storage.read() as tx:
-            return site.fact(tx, _TROUBLE) or ""
+        return self._storage.fact(_TROUBLE)
 
     def _name(self, date: str) -> str:
         """It has the start of the site's first public key, so that sites which share a folder keep their own."""
@@ -85,10 +85,3 @@ class DailyBackups:
         ]
         for file in (*old, *cut_off):
             file.unlink(missing_ok=True)
-
-    def _note(self, trouble: str) -> None:
-        if trouble != self.trouble():
-            if trouble:
-                _log.warning("%s", trouble)
-            with self._storage.write(COMMON) as tx:
-                site.put_fact(tx, _TROUBLE, trouble)

@@ -10,7 +10,7 @@ from pbem.host.commands.outages import time_is_doubted
 from pbem.host.messaging.late_notices import OUTGOING
 from pbem.host.storage import Storage
 from pbem.store import outbox, site, webhooks
-from pbem.store.database import COMMON, Transaction
+from pbem.store.database import Transaction
 
 T = TypeVar("T")
 Job = Literal["mail", "bots", "dice", "clocks"]
@@ -53,8 +53,8 @@ class Heartbeat:
         now = self._clock()
         if self._noted is None or abs(now - self._noted) >= _NOTED_EVERY:
             self._noted = now
-            with suppress(Unavailable), self._storage.write(COMMON) as tx:
-                site.put_fact(tx, f"ran {self._job}", now.isoformat())
+            with suppress(Unavailable):
+                self._storage.put_fact(f"ran {self._job}", now.isoformat())
 
 
 def stalled(storage: Storage, now: datetime) -> list[str]:

@@ -16,12 +16,10 @@ class SetupReports:
     storage: Storage
 
     def latest(self) -> str:
-        with self.storage.read() as tx:
-            return (site.fact(tx, _FACT) or "").partition(" ")[2]
+        return self.storage.fact(_FACT).partition(" ")[2]
 
     def begin(self, attempt: str, report: str) -> None:
-        with self.storage.write(COMMON) as tx:
-            site.put_fact(tx, _FACT, f"{attempt} {report}")
+        self.storage.put_fact(_FACT, f"{attempt} {report}")
 
     def update(self, attempt: str, report: str) -> bool:
         """False if another attempt has begun since."""

@@ -9,7 +9,7 @@ import msgspec
 
 from pbem.host.storage import Storage
 from pbem.store import site
-from pbem.store.database import COMMON, Transaction
+from pbem.store.database import Transaction
 
 MailProtocol = Literal["smtp", "imap"]
 
@@ -42,17 +42,13 @@ class LoginPause:
         """Begins a pause, twice as long as the one before."""
         last = self._last()
         refusal = _Refusal(reason, self.clock(), last.in_a_row + 1 if last else 1)
-        with self.storage.write(COMMON) as tx:
-            site.put_fact(tx, _fact(self.protocol), msgspec.json.encode(refusal).decode())
+        self.storage.put_fact(_fact(self.protocol), msgspec.json.encode(refusal).decode())
 
     def accepted(self) -> None:
-        if self._last():
-            with self.storage.write(COMMON) as tx:
-                site.put_fact(tx, _fact(self.protocol), "")
+        self.storage.put_fact(_fact(self.protocol), "")
 
     def _last(self) -> _Refusal | None:
-        with self.storage.read() as tx:
-            stored = site.fact(tx, _fact(self.protocol))
+        stored = self.storage.fact(_fact(self.protocol))
         return msgspec.json.decode(stored, type=_Refusal) if stored else None
 
 

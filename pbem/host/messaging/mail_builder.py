@@ -72,10 +72,8 @@ def verbs_of(match: Match) -> frozenset[str]:
 
 def known_address(tx: Transaction, seat: SeatRow, address: str | None) -> str | None:
     """As we have it, if it is the seat's own or one that its player has confirmed."""
-    confirmed = (claim.address for claim in contacts.claims(tx, seat) if claim.confirmed)
-    return next(
-        (known for known in (seat.address, *confirmed) if known and known.lower() == str(address).lower()), None
-    )
+    own = (seat.address, *contacts.confirmed_addresses(tx, seat))
+    return next((known for known in own if known and known.lower() == str(address).lower()), None)
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ class MailBuilder:
     link: Callable[[SeatRow, str], Link]
 
     def notice(
-        self, tx: Transaction, row: OutboxRow, live: LiveGame, site: str | None, games_in_mail: int = 1
+        self, tx: Transaction, row: OutboxRow, live: LiveGame, site: str | None, games_in_mail: int
     ) -> Notice | None:
         """None if it has nothing left to tell. The games of a digest share one mail's room."""
         seat, match = games.seat(tx, row.game, row.seat), live.match
@@ -106,14 +104,10 @@ class MailBuilder:
         token = self.keys.reply_token(row.game, seat.token_seat, row.generation, stamp)
         self._register(tx, row, token, stamp=stamp)
         message_id = self._message_id(row, seat)
-        contents = None
-        if row.contents:
-            contents = self.keys.decrypt_struct(row.contents, StoredAnswer)
-            contents = StoredAnswer(
-                held_orders.as_of_now(self.keys, seat, match, contents.answered), contents.in_reply_to
-            )
-        if contents and contents.answered.held:
-            token = held_orders.token_for(self.keys, seat, contents.answered.held)
+        stored = self.keys.decrypt_struct(row.contents, StoredAnswer) if row.contents else None
+        answered = held_orders.as_of_now(self.keys, seat, match, stored.answered) if stored else None
+        if answered and answered.held:
+            token = held_orders.token_for(self.keys, seat, answered.held)
             message_id = tokens.message_id(self.settings, token, row.nonce)
             self._register(tx, row, token, stamp=stamp)
         view = live.seat_view(row.seat)
@@ -135,15 +129,15 @@ class MailBuilder:
             link=self.link(seat, site) if site else None,
             module=live.module,
             title=title_of(live),
-            seat_view=with_earlier(with_earlier(view, plan.report), contents.answered.results if contents else ()),
+            seat_view=with_earlier(with_earlier(view, plan.report), answered.results if answered else ()),
             receipt=live.first_receipt if row.kind == INVITATION else live.last.receipt,
             chat=chat,
             chat_waiting=chat_waiting,
             unsubscribe_url=site and f"{site}/unsubscribe/{row.game}/{row.seat}/{unsubscribe}",
             unsubscribe_subject=tokens.unsubscribe_subject(row.game, row.seat, unsubscribe),
             cadence=cadence_of(tx, seat.address),
-            answered=contents.answered if contents else None,
-            in_reply_to=contents.in_reply_to if contents else None,
+            answered=answered,
+            in_reply_to=stored.in_reply_to if stored else None,
             news=row.news or "",
             clock=match.clock,
             zone=hours_of(tx, seat.address).zone,
@@ -154,7 +148,7 @@ class MailBuilder:
             mailed_to=seat.orders_mailed,
             host_plays=row.kind in (INVITATION, HANDOVER) and _host_plays(tx, seat),
             notary_command=notary_command(tx, self.keys, live, row.seat, site),
-            briefing=tuple(match.rules.briefing(match.rules.seats[row.seat])) if contents else (),
+            briefing=tuple(match.rules.briefing(match.rules.seats[row.seat])) if answered else (),
         )
 
     def unmailed_orders(self, tx: Transaction, seat: SeatRow, room: int = LIST_BYTES) -> tuple[OrderList, ...]:
@@ -180,7 +174,7 @@ class MailBuilder:
             notices=tuple(notices),
         )
 
-    def farewell(self, tx: Transaction, row: OutboxRow, live: LiveGame, site: str | None) -> Farewell:
+    def farewell(self, row: OutboxRow, live: LiveGame) -> Farewell:
         assert row.address
         kept = self.keys.decrypt_bytes(row.contents) if row.contents else None
         logged = msgspec.msgpack.decode(kept, type=tuple[OrderList, ...]) if kept else ()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property, partial
+from functools import cached_property
 
 import msgspec
 
@@ -162,21 +162,20 @@ class Outbox:
 
     def report_incoming(self, trouble: str | None) -> bool:
         """Tells the host's page what is wrong with the mail that comes in, if anything. True if that is news."""
-        return self._note("incoming", trouble or "")
+        return self.storage.put_fact("incoming", trouble or "")
 
     def report_outage(self, down: bool) -> None:
         """Tells the health check and the clocks whether the latest try failed for a reason that holds for all mail."""
-        self._note(OUTGOING, "down" * down)
+        self.storage.put_fact(OUTGOING, "down" * down)
         if down:
             with self.storage.write() as tx:
                 outbox.mark_untried(tx, self.clock())
 
     def only_saved(self, mail: OutgoingMail) -> None:
         """Notes that it went to the Maildir, so that `hurry` can make up for it once there is a mail server."""
-        with self.storage.read() as tx:
-            first = site.fact(tx, _FIRST_SAVED)
+        first = self.storage.fact(_FIRST_SAVED)
         if not first or mail.id < int(first):
-            self._note(_FIRST_SAVED, str(mail.id))
+            self.storage.put_fact(_FIRST_SAVED, str(mail.id))
 
     def hurry(self) -> None:
         """Ends every pause between tries, for a host who has just mended the settings."""
@@ -189,7 +188,7 @@ class Outbox:
     def hurry_unless_refused(self) -> None:
         """For a worker that cron runs: it keeps the pauses that follow a refusal, until the mail settings change."""
         route = msgspec.json.encode((self.settings.mail_from, self.settings.smtp, self.settings.imap))
-        if self._note("mail settings", self.keys.seal(route).hex()):
+        if self.storage.put_fact("mail settings", self.keys.seal(route).hex()):
             self.hurry()
             return
         with self.storage.write() as tx:
@@ -216,14 +215,6 @@ class Outbox:
             mark_mailed(tx, notice.logged)
         if any(each.more_by_host or (each.more and notice.seat_view.result) for each in notice.logged):
             self.queue(tx, notice.seat_view.game, MORE_ORDERS, [notice.seat])
-
-    def _note(self, fact: str, value: str) -> bool:
-        with self.storage.read() as tx:
-            if (site.fact(tx, fact) or "") == value:
-                return False
-        with self.storage.write(COMMON) as tx:
-            site.put_fact(tx, fact, value)
-        return True
 
     def _uncount(self, unsent: Iterable[OutboxRow | OutgoingMail]) -> None:
         if self._quota:
@@ -294,9 +285,12 @@ class Outbox:
                 return None
             if row.error:
                 give_back_delay(tx, live, row.seat, self.clock())
-            others = {CONFIRM: self.builder.confirmation, FAREWELL: self.builder.farewell}
-            write = others.get(row.kind, partial(self.builder.notice, games_in_mail=games_in_mail))
-            mail = write(tx, row, live, url)
+            if row.kind == CONFIRM:
+                mail = self.builder.confirmation(tx, row, live, url)
+            elif row.kind == FAREWELL:
+                mail = self.builder.farewell(row, live)
+            else:
+                mail = self.builder.notice(tx, row, live, url, games_in_mail)
             if mail is None:
                 row.state, row.contents = "dropped", None
             return mail
@@ -310,10 +304,14 @@ class Outbox:
             if not _still_ours(row, tries):
                 return
             row.leased_until, row.error, row.in_doubt = None, reason, row.in_doubt or in_doubt
-            pause = min(FIRST_PAUSE * 2 ** min(tries - 1, 20), LONGEST_PAUSE)
-            row.next_try_at = now + (REJECTED_PAUSE if rejected else pause)
+            row.next_try_at = now + (REJECTED_PAUSE if rejected else pause_after(tries))
             if now - row.queued_at >= (REJECTED_PAUSE if rejected else GIVE_UP_AFTER):
                 row.state = "failed"
+
+
+def pause_after(failures: int) -> timedelta:
+    """It doubles with each failure in a row."""
+    return min(FIRST_PAUSE * (1 << min(failures - 1, 20)), LONGEST_PAUSE)
 
 
 def _still_ours(row: OutboxRow, tries: int) -> bool:

@@ -25,7 +25,7 @@ _Tenure = tuple[str, int]
 def people_in(tx: Transaction, seat: SeatRow) -> set[str]:
     """Each address from which the seat can be opened or played now, and `HOST` if the host keeps it."""
     keeper = accounts.account(tx, seat.account) if seat.account else None
-    confirmed = (claim.address for claim in contacts.claims(tx, seat) if claim.confirmed)
+    confirmed = contacts.confirmed_addresses(tx, seat)
     host = HOST if HOST in (seat.holder, seat.account) else None
     return {person.lower() for person in (seat.address, keeper and keeper.address, host, *confirmed) if person}
 

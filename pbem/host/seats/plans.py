@@ -17,17 +17,13 @@ _UPGRADED = "The game has been upgraded to newer rules."
 
 def stored_plan(tx: Transaction, keys: Keyring, game: str, seat: str) -> SeatPlan:
     stored = plans.contents(tx, game, seat)
-    return _decoded(keys, stored) if stored else SeatPlan()
+    return keys.decrypt_struct(stored, SeatPlan) if stored else SeatPlan()
 
 
 def unmailed(plan: SeatPlan, mailed_to: int) -> SeatPlan:
     """The plan with only that part of its history which no mail has told."""
     played = tuple(step for step in plan.played if step.seq > mailed_to)
     return replace(plan, played=played, report=tuple(line for line in plan.report if line.seq > mailed_to))
-
-
-def _decoded(keys: Keyring, stored: bytes) -> SeatPlan:
-    return keys.decrypt_struct(stored, SeatPlan)
 
 
 @dataclass(frozen=True)
@@ -49,11 +45,11 @@ class PlanStore:
 
     def wake(self, tx: Transaction, live: LiveGame, seats: Collection[str]) -> None:
         for seat, stored in plans.of_game(tx, live.id, only_waiting=True):
-            if seat in seats and (plan := called(live.match, seat, _decoded(self.keys, stored))).ready:
+            if seat in seats and (plan := called(live.match, seat, self.keys.decrypt_struct(stored, SeatPlan))).ready:
                 self.save(tx, live.id, seat, plan)
 
     def carry_over(self, tx: Transaction, old: str, new: str) -> None:
         """Into an upgraded game, stopped. What was played for a seat is numbered by the old log, so it stays behind."""
         for seat, stored in plans.of_game(tx, old, only_waiting=False):
-            if (plan := _decoded(self.keys, stored)).steps:
+            if (plan := self.keys.decrypt_struct(stored, SeatPlan)).steps:
                 self.save(tx, new, seat, stopped(SeatPlan(plan.steps, plan.despite, via=plan.via), _UPGRADED))

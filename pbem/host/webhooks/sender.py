@@ -11,7 +11,7 @@ import msgspec
 from pbem.errors import BadRequest, DamagedGame, NoSuchGame, Unavailable
 from pbem.host.keyring import Keyring
 from pbem.host.messaging.club_channel import CLUB, WebhookNotice
-from pbem.host.messaging.outbox import FIRST_PAUSE, LEASE, LONGEST_PAUSE
+from pbem.host.messaging.outbox import LEASE, pause_after
 from pbem.host.messaging.webhook_wording import CALLS, NEWS, seat_notice
 from pbem.host.model.records import HOST
 from pbem.host.repository.game_repository import GameRepository
@@ -125,7 +125,7 @@ class WebhookSender:
         elif outcome.kind == "busy":
             hook.next_try_at = now + outcome.wait
         elif outcome.kind == "failed" and hook.failures < MOST_FAILURES:
-            hook.next_try_at = now + min(FIRST_PAUSE * 2 ** min(hook.failures - 1, 20), LONGEST_PAUSE)
+            hook.next_try_at = now + pause_after(hook.failures)
         else:
             self._switch_off(tx, hook)
 
