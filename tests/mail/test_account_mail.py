@@ -10,27 +10,13 @@ from pbem.host.accounts import limits
 from pbem.host.commands.account_inbox import AccountInbox
 from pbem.host.messaging.tokens import ACCOUNT_TOKEN_LIFETIME
 from pbem.mail.receiver import receive
+from tests.mail.no_site import game, host, post  # noqa: F401
 from tests.support.by_mail import Post, text
 from tests.support.hosting import ANN, BOB, play, started
 from tests.support.replies import written
 
 CAT = "cat@example.org"
 NEW = f"new race red=me blue={CAT}"
-
-
-@pytest.fixture
-def host(open_host):
-    return open_host(base_url=NO_SITE)
-
-
-@pytest.fixture
-def post(host):
-    return Post(host)
-
-
-@pytest.fixture
-def game(host):
-    return started(host)
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from pbem.mail import extras
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
 from tests.audit.kit import command_line
+from tests.mail.no_site import game, host, post  # noqa: F401
 from tests.notary.kit import Served
 from tests.support import toy
 from tests.support.by_mail import Post, files, text
@@ -25,21 +26,6 @@ from tests.support.replies import letters, reply, written
 from tests.support.smtp import smtp_server
 
 CAT = "cat@example.org"
-
-
-@pytest.fixture
-def host(open_host):
-    return open_host(base_url=NO_SITE)
-
-
-@pytest.fixture
-def post(host):
-    return Post(host)
-
-
-@pytest.fixture
-def game(host):
-    return started(host)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import mailbox
 import os
 import re
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from email import message_from_bytes, policy
 
 import pytest
@@ -13,6 +13,7 @@ from pbem.audit.events import Event
 from pbem.host import load_settings
 
 ANN, BOB = "ann@example.org", "bob@example.org"
+_BOOKKEEPING = {"snapshots", "summaries", "sent_forms"}
 
 
 def settings_from(variables):
@@ -53,14 +54,24 @@ def postgres_of(home):
 
 def sql(home, statement, *values):
     """Runs a statement as a hand with the database's shell would: on a connection with none of our settings."""
+    with _shell(home) as run:
+        return run(statement, *values)
+
+
+@contextmanager
+def _shell(home):
     if postgres_of(home):
         import psycopg
 
-        with psycopg.connect(os.environ["PBEM_DATABASE_URL"]) as connection:
+        def run(statement, *values):
             cursor = connection.execute(statement.replace("?", "%s"), values or None)
             return cursor.fetchall() if cursor.description else []
-    with closing(sqlite3.connect(home / "pbem.db", timeout=30)) as connection, connection:
-        return connection.execute(statement, values).fetchall()
+
+        with psycopg.connect(os.environ["PBEM_DATABASE_URL"]) as connection:
+            yield run
+    else:
+        with closing(sqlite3.connect(home / "pbem.db", timeout=30)) as connection, connection:
+            yield lambda statement, *values: connection.execute(statement, values).fetchall()
 
 
 def refused_as_no_append():
@@ -84,14 +95,21 @@ def stored(home, game):
 
 
 def tables_in(home):
+    """The rows of every table, by its name."""
     postgresql = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
     sqlite = "SELECT name FROM sqlite_master WHERE type = 'table'"
-    return [name for (name,) in sql(home, postgresql if postgres_of(home) else sqlite)]
+    with _shell(home) as run:
+        return {name: run(f"SELECT * FROM {name}") for (name,) in run(postgresql if postgres_of(home) else sqlite)}
+
+
+def without_bookkeeping(home):
+    """The tables but those that a mere visit or a repeated form may change."""
+    return {name: rows for name, rows in tables_in(home).items() if name not in _BOOKKEEPING}
 
 
 def database_bytes(home):
     if postgres_of(home):
-        values = (value for table in tables_in(home) for row in sql(home, f"SELECT * FROM {table}") for value in row)
+        values = (value for rows in tables_in(home).values() for row in rows for value in row)
         return b"".join(value if isinstance(value, bytes) else str(value).encode() for value in values)
     return b"".join(file.read_bytes() for file in home.glob("pbem.db*"))
 

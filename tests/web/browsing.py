@@ -76,13 +76,19 @@ def serve():
 
 @contextmanager
 def serving(host, tls=None):
+    with server_for(host, tls):
+        yield host.base_url
+
+
+@contextmanager
+def server_for(host, tls=None):
     server = make_server("127.0.0.1", 0, None, threaded=True, ssl_context=tls)
     host.serving_at(f"{'https' if tls else 'http'}://127.0.0.1:{server.port}")
     server.app = create_app(host)
     thread = threading.Thread(target=server.serve_forever, args=(0.05,))
     thread.start()
     try:
-        yield host.base_url
+        yield server
     finally:
         server.shutdown()
         thread.join()

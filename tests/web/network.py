@@ -6,18 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from werkzeug import Request, Response
-from werkzeug.serving import make_server
 
-from pbem.web import create_app
-from tests.support.hosting import sql, tables_in
+from tests.support.hosting import without_bookkeeping
+from tests.web.browsing import server_for
 
 _PATIENCE = 120
 _GATEWAY_TIMEOUT = '<title>Gateway Timeout</title><link rel="icon" href="data:,">'
-_BOOKKEEPING = {"snapshots", "summaries", "sent_forms"}
 
 
 def contents(home):
-    return {name: sorted(sql(home, f"SELECT * FROM {name}"), key=repr) for name in set(tables_in(home)) - _BOOKKEEPING}
+    return {name: sorted(rows, key=repr) for name, rows in without_bookkeeping(home).items()}
 
 
 @dataclass
@@ -76,17 +74,12 @@ class Network:
 @contextmanager
 def network_to(host, stored=None):
     """`stored` gives what a POST may change. By default that is the whole database."""
-    server = make_server("127.0.0.1", 0, None, threaded=True)
-    host.serving_at(f"http://127.0.0.1:{server.port}")
-    server.app = network = Network(create_app(host), stored or partial(contents, host.settings.home))
-    thread = threading.Thread(target=server.serve_forever, args=(0.05,))
-    thread.start()
-    try:
-        yield network
-    finally:
-        network.released.set()
-        server.shutdown()
-        thread.join()
+    with server_for(host) as server:
+        server.app = network = Network(server.app, stored or partial(contents, host.settings.home))
+        try:
+            yield network
+        finally:
+            network.released.set()
 
 
 def forget_gateway_errors(page):

@@ -21,7 +21,7 @@ def move(host, visitor, address):
 
 
 def everything(home):
-    return str([sql(home, f"SELECT * FROM {table}") for table in tables_in(home)]).lower()
+    return str(list(tables_in(home).values())).lower()
 
 
 def test_a_name_stays_text_and_is_proposed_when_joining(host, ann):

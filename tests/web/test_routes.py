@@ -10,7 +10,7 @@ import pytest
 from pbem.host import Host, Settings
 from pbem.web import create_app
 from tests.support import forking
-from tests.support.hosting import ANN, BOB, play, sql
+from tests.support.hosting import ANN, BOB, play, without_bookkeeping
 from tests.web import tabletop
 from tests.web.furnished import MODULES
 from tests.web.visitor import Visitor, link_in, mail_to
@@ -44,7 +44,6 @@ ACCESS = {
 KINDS = {endpoint: kind for kind, endpoints in ACCESS.items() for endpoint in endpoints.split()}
 WITHOUT_CSRF = {"api.orders", "api.send_file", "api.notary", "mail_links.unsubscribe", "mail_links.confirm"}
 """They read no cookie."""
-BOOKKEEPING = {"snapshots", "summaries", "sent_forms"}
 
 
 @dataclass
@@ -142,15 +141,13 @@ def with_csrf(visitor):
     return visitor
 
 
-def tables(home):
-    names = {name for (name,) in sql(home, "SELECT name FROM sqlite_master WHERE type = 'table'")} - BOOKKEEPING
-    return {name: sql(home, f"SELECT * FROM {name}") for name in names}
-
-
 def of_ann(world, home):
     """All that is stored about her and her games."""
     marks = (world.private, world.public, ANN)
-    return {name: [row for row in rows if any(mark in row for mark in marks)] for name, rows in tables(home).items()}
+    return {
+        name: [row for row in rows if any(mark in row for mark in marks)]
+        for name, rows in without_bookkeeping(home).items()
+    }
 
 
 def test_every_route_is_classified(app):
@@ -204,15 +201,15 @@ def walk(world, role):
 
 
 def test_the_same_walk_shows_ann_her_secrets_and_reading_changes_nothing(world, home):
-    ann, before = with_csrf(world.people["ann"]), tables(home)
+    ann, before = with_csrf(world.people["ann"]), without_bookkeeping(home)
     shown = "".join(call(world, ann, *each)[2] for each in calls(world, [world.private]) if each[1] == "GET")
     assert {name for name, secret in world.secrets.items() if secret in shown} == {"order", "die", "notes", "address"}
     assert "between-us" in shown
-    assert tables(home) == before
+    assert without_bookkeeping(home) == before
 
 
 def test_no_form_is_taken_without_its_token_and_a_private_game_looks_like_none(world, home):
-    before = tables(home)
+    before = without_bookkeeping(home)
     for rule, method, game, query in calls(world, [world.private]):
         if method == "POST" and rule.endpoint not in WITHOUT_CSRF:
             visitor = world.people["host" if KINDS[rule.endpoint] == HOST else "ann"]
@@ -221,7 +218,7 @@ def test_no_form_is_taken_without_its_token_and_a_private_game_looks_like_none(w
             sam = with_csrf(world.people["spectator"])
             hidden, missing = (call(world, sam, rule, method, each, query)[0] for each in (game, "nosuchgame"))
             assert (hidden.status, hidden.text.replace(game, "nosuchgame")) == (missing.status, missing.text), rule
-    assert tables(home) == before
+    assert without_bookkeeping(home) == before
 
 
 @pytest.fixture
@@ -260,7 +257,7 @@ def relations(open_host, tmp_path, clock):
 @pytest.mark.long
 def test_ended_forked_and_imported_games_and_somaliland_keep_what_is_still_secret(relations, home):
     world, games = relations
-    before = tables(home)
+    before = without_bookkeeping(home)
     for name, (game, secrets) in games.items():
         info, world.seat = world.host.game(game), "italian" if name == "somaliland" else "red"
         its = [each for each in calls(world, [game]) if "game" in each[0].arguments]
@@ -277,4 +274,4 @@ def test_ended_forked_and_imported_games_and_somaliland_keep_what_is_still_secre
             if method == "POST" or kind in (HOST, TOKEN) or not (playing or (info.public and kind == WATCHERS)):
                 too_soon = (name, rule.endpoint, last.status_code) == ("replaced", "forks.new", 422)
                 assert last.status_code in (401, 403, 404) or last.request.path == "/signin" or too_soon, where
-    assert tables(home) == before
+    assert without_bookkeeping(home) == before

@@ -19,7 +19,7 @@ WORK = "ann@work.example"
 
 
 def tables_holding(home, text):
-    return [table for table in tables_in(home) if text in str(sql(home, f"SELECT * FROM {table}")).lower()]
+    return [table for table, rows in tables_in(home).items() if text in str(rows).lower()]
 
 
 def said(host, game):
