@@ -8,10 +8,10 @@ run: $(READY)
 	$(BIN)/pbem serve $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest -n auto -m 'not long' $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal -m 'not long' $(ARGS)
 
 test-long: $(READY)
-	$(BIN)/pytest -n auto -m long $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal -m long $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

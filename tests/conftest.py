@@ -34,6 +34,8 @@ _LONG = (
 )
 """With these go the tests that need a browser, and the second run of a test on PostgreSQL."""
 _FIRST_OF_THEIR_KIND = ("store/test_database.py", "web/test_browser.py")
+_LONGEST = "test_order_forms_browser.py"
+"""Its tests take minutes each. They run first, so that no core stands idle at the end while they finish."""
 _ABOUT_DURABILITY = ("store", "faults", "benchmarks")
 _CHANCE = random.Random()
 
@@ -91,6 +93,14 @@ def pytest_collection_modifyitems(items):
         slow = again or "browser" in item.fixturenames or place.as_posix().startswith(_LONG)
         if slow and place.as_posix() not in _FIRST_OF_THEIR_KIND:
             item.add_marker("long")
+    items.sort(key=lambda item: item.path.name != _LONGEST)
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """The long tests often wait for a page's poll or another process, so they get three workers for two cores."""
+    cores = yield
+    return cores * 3 // 2 if config.option.markexpr == "long" else cores
 
 
 def pytest_generate_tests(metafunc):

@@ -168,6 +168,7 @@ def test_every_form_keeps_its_entries_and_sends_the_order_that_it_shows_once(ope
     host, page, chance = open_host(registry.installed()), tabs(PHONE), random.Random(module)
     with network_to(host, stored=lambda: None) as network:
         network.endpoint, reloaded = "game.submit", set()
+        network.app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 3600  # or each form's page asks for every script again
         for kind, found in forms_to_try(module).items():
             with subtests.test(kind.order.syntax):
                 assert found, "The rules accepted no entries for it."
