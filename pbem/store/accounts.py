@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from pbem.store import members
 from pbem.store.database import Transaction
+from pbem.store.games import seats_held
 from pbem.store.tables import (
     AccountRow,
     AttemptRow,
@@ -34,6 +35,11 @@ def account(tx: Transaction, account: str) -> AccountRow | None:
 
 def account_at(tx: Transaction, address: str) -> AccountRow | None:
     return tx.session.exec(select(AccountRow).where(AccountRow.address == address.lower())).first()
+
+
+def is_known(tx: Transaction, address: str) -> bool:
+    """Whether the address has an account or a seat."""
+    return bool(account_at(tx, address) or seats_held(tx, address, None))
 
 
 def players(tx: Transaction, skip: int, limit: int) -> Sequence[tuple[str, AccountRow | None, int]]:

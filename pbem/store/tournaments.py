@@ -7,7 +7,7 @@ from sqlalchemy import CompoundSelect, Index, update
 from sqlmodel import Field, SQLModel, col, select
 
 from pbem.store.database import Transaction
-from pbem.store.members import MemberRow, name_key, of_person
+from pbem.store.members import of_person
 from pbem.store.tables import table_of
 
 TAKING_PART = ("invited", "entered")
@@ -143,10 +143,6 @@ def decisions(tx: Transaction, id: str) -> Sequence[str]:
 def add_decision(tx: Transaction, id: str, decision: str) -> None:
     tx.add(DecisionRow(tournament=id, number=len(decisions(tx, id)), decision=decision))
     want(tx, id)
-
-
-def members_named(tx: Transaction, name: str) -> Sequence[str]:
-    return tx.session.exec(select(MemberRow.id).where(MemberRow.name_key == name_key(name), MemberRow.name != "")).all()
 
 
 def note_leaving(tx: Transaction, person: str) -> None:

@@ -61,7 +61,7 @@ class SignIns:
                 limits.SIGN_INS_OF_AN_ADDRESS.spend(tx, former, now)
                 row = self._open(tx, former, token_hash(browser), MAILED_LIFETIME)[0]
                 row.expires_at -= timedelta(microseconds=1)  # the page names the address that expires last
-                if is_known(tx, former) and self._admits(tx, former):
+                if accounts.is_known(tx, former) and self._admits(tx, former):
                     self.outbox.to_address(tx, former, SIGN_IN, sign_in=row.id)
             row = self._open(tx, address, token_hash(browser), MAILED_LIFETIME)[0]
             row.onward = onward
@@ -118,7 +118,7 @@ class SignIns:
 
     def _has_room(self, tx: Transaction, address: str) -> bool:
         """Bounds the mail that many clients together can make an open site send to strangers."""
-        return is_known(tx, address) or limits.NEW_ADDRESSES.try_to_spend(tx, "", self.clock())
+        return accounts.is_known(tx, address) or limits.NEW_ADDRESSES.try_to_spend(tx, "", self.clock())
 
     def _begin(self, tx: Transaction, row: SignInRow) -> str:
         now, address, token = self.clock(), row.address, new_token()
@@ -133,11 +133,6 @@ class SignIns:
         lifetime = HOSTS_SESSION_LIFETIME if account.id == HOST else SESSION_LIFETIME
         tx.add(SessionRow(token_hash=token_hash(token), account=account.id, expires_at=now + lifetime))
         return token
-
-
-def is_known(tx: Transaction, address: str) -> bool:
-    """Whether the address has an account or a seat."""
-    return bool(accounts.account_at(tx, address) or games.seats_held(tx, address, None))
 
 
 def _awaited(tx: Transaction, asker: str, now: datetime) -> list[SignInRow]:

@@ -24,6 +24,7 @@ from pbem.host.timekeeping import pace
 from pbem.store import challenges, result_lists
 from pbem.store.challenges import OPEN, ChallengeRow
 from pbem.store.database import Transaction
+from pbem.words import counted
 
 LIFETIME = timedelta(days=10)
 CHALLENGES_ON_A_PAGE = 20
@@ -82,7 +83,7 @@ class Challenge:
         ]
         if not self.why_closed:
             names = " or ".join(registry.named(seat, module) for seat in choices)
-            said.append(f"Wanted: {self.wanted} player{'s' * (self.wanted > 1)}{f', as {names}' * bool(names)}.")
+            said.append(f"Wanted: {counted(self.wanted, 'player')}{f', as {names}' * bool(names)}.")
         if choices and self.terms.sides_by != BY_CHOICE:
             said.append(f"The {self.terms.sides_by} may give you another side, with the same partners.")
         return " ".join(said)
@@ -129,7 +130,7 @@ class ChallengeList:
         found, ladder = [], cache(partial(self.ratings.ladder, tx))
         for row in rows:
             terms, poster = Terms.from_stored(row.terms), people[row.poster]
-            module, box = self.modules.get(terms.module), terms.box.title if terms.box else ""
+            module, box = self.modules.get(terms.module), terms.box_title
             rating = ladder(ladder_of(terms.module, box)).ratings.get(poster.id)
             description = _described(terms, module)
             obstacles = (

@@ -1,7 +1,6 @@
 """Posts, takes and withdraws challenges. The game is made in the transaction that marks its challenge as taken."""
 
 import logging
-import re
 import secrets
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -26,7 +25,7 @@ from pbem.host.creation.terms import Terms
 from pbem.host.keyring import Keyring
 from pbem.host.model.members import Member
 from pbem.host.model.records import HOST
-from pbem.host.model.typed_text import as_it_reads, is_plain_text
+from pbem.host.model.typed_text import holds_an_address, is_plain_text
 from pbem.host.repository.live_game import seat_in
 from pbem.host.seats.one_side import hashed
 from pbem.host.storage import Storage
@@ -131,9 +130,8 @@ class Challenges:
             if seen.why_closed:
                 return f"This challenge is closed. {seen.why_closed}"
             if member.id != row.poster and seen.has(member):
-                challenges.put_players(
-                    tx, row.id, {x.id: seat for x, seat in seen.players.items() if x.id != member.id}
-                )
+                others = {who.id: seat for who, seat in seen.players.items() if who.id != member.id}
+                challenges.put_players(tx, row.id, others)
                 return "You have given up your seat."
             why = f"{'Its poster' if member.id == row.poster else 'The host'} has withdrawn it."
             self._close(tx, row, seen, why, but=member.id)
@@ -203,9 +201,8 @@ class Challenges:
         def mark(tx: Transaction, game: str | None) -> None:
             tx.lock_common()
             row = find(tx, typed)
-            if row.state != OPEN or challenges.players(tx, [row.id])[row.id] != before:
-                raise _Changed
-            if _holders(tx, players) != holders:
+            same_players = challenges.players(tx, [row.id])[row.id] == before
+            if row.state != OPEN or not same_players or _holders(tx, players) != holders:
                 raise _Changed
             challenges.put_players(tx, row.id, players)
             if game:
@@ -264,6 +261,6 @@ def _read_note(typed: str) -> str:
         raise BadRequest(f"A note can be {LONGEST_CHALLENGE_NOTE} characters long, and this one is {len(note):,}.")
     if not is_plain_text(note):
         raise BadRequest("The note holds a character that is not text.")
-    if re.search(r"\w@[\w-]+\.\w", as_it_reads(note)):
+    if holds_an_address(note):
         raise BadRequest("Every member reads the note, so it cannot hold an e-mail address. Talk in the game's chat.")
     return note

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pbem.errors import BadRequest
-from pbem.host.accounts.accounts import Account
+from pbem.host.accounts.accounts import Account, account_for
 from pbem.host.accounts.members import holder_of, member_at, members_among
 from pbem.host.messaging.cadence import cadence_of
+from pbem.host.model.addresses import read_address
 from pbem.host.model.members import Member
 from pbem.host.model.records import HOST
 from pbem.host.storage import Storage
@@ -15,6 +16,31 @@ from pbem.store import members
 from pbem.store.database import COMMON, Transaction
 
 NEEDS_A_NAME = "Give yourself a name in the club first. The other members know you by it, and never see your address."
+
+
+def member_named(tx: Transaction, account: Account, typed: str, now: datetime) -> str:
+    """The id of the member who is meant by a name as pages show it, by an id, or for the host by an address."""
+    typed = "".join(filter(str.isprintable, " ".join(typed.split())))
+    if "@" in typed and not account.is_host:
+        raise BadRequest("Name a member as the club's pages do, and not by address.")
+    if account.is_host and ("@" in typed or typed.lower() == HOST):
+        # With no account and no seat yet, they could neither answer the tournament's mail nor sign in.
+        holder = str(account_for(tx, read_address(typed), now).address) if "@" in typed else HOST
+        member = member_at(tx, holder, now).id
+        if not holder_of(tx, member):
+            raise BadRequest(f"{typed[:80]} has been removed from this site.")
+        return member
+    if members.member(tx, typed):
+        return typed
+    name, _, mark = typed.rpartition("#")
+    found = [row[0] for row in members.called(tx, typed)]
+    found = found or [row[0] for row in members.called(tx, name) if mark and row[0].startswith(mark.lower())]
+    if len(found) > 1:
+        both = " or ".join(f'"{typed} #{each[:4]}"' for each in found[:5])
+        raise BadRequest(f"Several members have that name. Type {both}.")
+    if not found:
+        raise BadRequest(f'No member is called "{typed[:80]}".')
+    return found[0]
 
 
 def mail_address_of(tx: Transaction, member: str) -> str | None:
@@ -30,7 +56,7 @@ class Members:
 
     def of(self, account: Account) -> Member | None:
         """None until the account has joined."""
-        row = self.storage.read_once(lambda tx: members.shown_of(tx, HOST if account.is_host else account.holder))
+        row = self.storage.read_once(lambda tx: members.shown_of(tx, account.person))
         return found if row and (found := Member(*row)).name else None
 
     def expect(self, account: Account) -> Member:

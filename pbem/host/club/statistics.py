@@ -117,9 +117,8 @@ class Statistics:
                 counts.outcomes[side][row.outcome] += row.games
                 counts.on_time[side] += row.games * (row.reason == "clock")
         tallies = [counts.tally(variant) for variant, counts in found.items()]
-        return sorted(tallies, key=lambda each: (bool(each.variant.computer), -each.games, each.variant))[
-            :MOST_VARIANTS
-        ]
+        tallies.sort(key=lambda each: (bool(each.variant.computer), -each.games, each.variant))
+        return tallies[:MOST_VARIANTS]
 
     def _read(self, ladder: str, results: int) -> list[SideCount]:
         """Results are only added, so their number tells whether a kept answer still holds."""

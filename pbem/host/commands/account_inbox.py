@@ -19,7 +19,6 @@ from pbem.engine.play.message import Answer, RefusedLine
 from pbem.errors import HostError
 from pbem.host.accounts import limits
 from pbem.host.accounts.accounts import Account, account_for
-from pbem.host.accounts.sign_ins import is_known
 from pbem.host.keyring import token_hash
 from pbem.host.messaging.mail_builder import known_address
 from pbem.host.messaging.notices import MailAnswer
@@ -93,7 +92,7 @@ class AccountInbox:
             proven, now = self._proven(tx, mail.tokens), self.clock()
             address = proven or mail.sender.lower()
             row = accounts.account_at(tx, address)
-            if not is_known(tx, address) or (row and row.barred):
+            if not accounts.is_known(tx, address) or (row and row.barred):
                 return "ignored"
             if not limits.ACCOUNT_REPEATS.try_to_spend(tx, "\n".join((address, mail.identity, *mail.orders)), now):
                 return "duplicate"

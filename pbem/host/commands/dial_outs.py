@@ -20,7 +20,7 @@ from pbem.host.keyring import Keyring
 from pbem.host.reactions.recorder import Recorder
 from pbem.host.repository.game_repository import GameRepository
 from pbem.host.repository.lineage import has_ended, latest_of
-from pbem.host.seats.notary_codes import holder_of, hosts_seats, notary_command
+from pbem.host.seats.notary_codes import hosts_seats, notary_command, seat_with_code
 from pbem.host.storage import Storage
 from pbem.notary.polls import InvitationStatus, Poll, PollAnswer, Request
 from pbem.store import dial_outs, games, log, notaries, rewinds
@@ -66,7 +66,7 @@ class DialOuts:
         game = code.partition("-")[0]
         with self.storage.read() as tx:
             proposal = dial_outs.proposal(tx, game)
-            if not (proposal and (holder := holder_of(tx, self.keys, proposal, code))):
+            if not (proposal and (holder := seat_with_code(tx, self.keys, proposal, code))):
                 return InvitationStatus("unknown")
             latest = latest_of(tx, [game])[game]
             notary, stopped = notaries.of_game(tx, latest), rewinds.of_game(tx, latest) is not None

@@ -12,7 +12,6 @@ from pbem.engine.grammar import Grammar
 from pbem.engine.play.message import RefusedLine
 from pbem.errors import BadRequest, DamagedGame, WrongToken
 from pbem.host.accounts.contacts import Contacts
-from pbem.host.accounts.sign_ins import is_known
 from pbem.host.commands import previews
 from pbem.host.commands.handler import CommandHandler
 from pbem.host.commands.mail_message import MailMessage, answer_of, reported
@@ -38,7 +37,7 @@ from pbem.host.seats.seat_changes import clear_bounce
 from pbem.host.storage import Storage
 from pbem.host.timekeeping import deadlines
 from pbem.host.uploads.attachments import file_names
-from pbem.store import contacts, games, inbox, members
+from pbem.store import accounts, contacts, games, inbox, members
 from pbem.store.database import Transaction
 from pbem.store.tables import ClaimRow, ReceivedRow, ReplyTokenRow, SeatRow
 
@@ -97,7 +96,7 @@ class Inbox:
 
     def is_a_players(self, address: str) -> bool:
         with self.storage.read() as tx:
-            return is_known(tx, address)
+            return accounts.is_known(tx, address)
 
     def speaks_for(self, tokens: Sequence[str], seat_ref: SeatRef) -> bool:
         """Whether one of the tokens is from a notice to this seat."""

@@ -14,7 +14,6 @@ from pbem.engine.play.faults import RulesBug
 from pbem.errors import BadRequest, DamagedGame
 from pbem.host.accounts.accounts import Account, account_for, lock_out, seats_of
 from pbem.host.accounts.members import follow_name, note_leaving
-from pbem.host.accounts.sign_ins import is_known
 from pbem.host.commands.handler import CommandHandler
 from pbem.host.commands.handover import successor
 from pbem.host.keyring import Keyring
@@ -197,7 +196,7 @@ class SeatService:
                 gone.update(row.person for row in former)
             for row in former:
                 if row.person in gone:
-                    if not is_known(tx, row.person):
+                    if not accounts.is_known(tx, row.person):
                         accounts.forget(tx, row.person)
                     submissions.blank_address(tx, line, seat, row.person)
                     forget_person(tx, self.keys, row)

@@ -81,7 +81,7 @@ class GameFactory:
             raise Unavailable(identity)
         identity = identity or GameIdentity(new_id(), self.keys.signers(tx)[-1])
         branch = self.branch(tx, old, offer.seq, replaced=True)
-        live = self._take_over(tx, old, self.build(setup_of(old, old.match.clock), identity, branch))
+        live = self._take_over(tx, old, self._build_like(old, identity, branch))
         bank.carry_over(tx, old.id, live.id)
         return live
 
@@ -93,7 +93,7 @@ class GameFactory:
         stopped, points = old.origin.restored, old.match.meta.fork_points
         assert stopped
         branch = self.branch(tx, old, points[-1], replaced=True) if points else self._as_first_made(tx, old)
-        live = self.build(setup_of(old, old.match.clock), identity, branch)
+        live = self._build_like(old, identity, branch)
         live.origin = msgspec.structs.replace(live.origin, restored=Restored(stopped.backup, old.id))
         self._take_over(tx, old, live)
         if not points and not identity.notary and dial_outs.proposal(tx, old.id):
@@ -102,9 +102,10 @@ class GameFactory:
 
     def with_notary(self, tx: Transaction, old: LiveGame, identity: GameIdentity) -> LiveGame:
         """Stores the successor of a game that has not begun, and whose proposal of a notary has been accepted."""
-        return self._take_over(
-            tx, old, self.build(setup_of(old, old.match.clock), identity, self._as_first_made(tx, old))
-        )
+        return self._take_over(tx, old, self._build_like(old, identity, self._as_first_made(tx, old)))
+
+    def _build_like(self, old: LiveGame, identity: GameIdentity, branch: Branch | None) -> LiveGame:
+        return self.build(setup_of(old, old.match.clock), identity, branch)
 
     def _as_first_made(self, tx: Transaction, old: LiveGame) -> Branch | None:
         if not (old.origin.parent and old.created.parent):

@@ -47,6 +47,10 @@ class Terms(msgspec.Struct, frozen=True):
         return (self.box.options if self.box else {}) | self.options
 
     @property
+    def box_title(self) -> str:
+        return self.box.title if self.box else ""
+
+    @property
     def sides_by(self) -> str:
         """`choice`, `lot` or `bid`. It is among the options, as in a log."""
         return self.options.get(SIDES_BY, BY_CHOICE)

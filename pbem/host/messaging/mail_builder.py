@@ -265,7 +265,7 @@ class MailBuilder:
 
     def _account_token(self, tx: Transaction, row: OutboxRow, address: str) -> str:
         """It is kept as a sign-in with no link and no code, whose id is its hash. Empty if the account has gone."""
-        if not (accounts.account_at(tx, address) or games.seats_held(tx, address, None)):
+        if not accounts.is_known(tx, address):
             return ""
         token = self.keys.account_token(f"{row.id} {row.nonce} {address}")
         if not accounts.sign_in(tx, name := token_hash(token)):

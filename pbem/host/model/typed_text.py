@@ -14,3 +14,8 @@ def is_plain_text(text: str) -> bool:
 def as_it_reads(text: str) -> str:
     """With ordinary characters for full-width ones and the like, and without those that cannot be seen."""
     return "".join(each for each in unicodedata.normalize("NFKC", text) if unicodedata.category(each) != "Cf")
+
+
+def holds_an_address(text: str) -> bool:
+    """Whether it has an e-mail address in it, as a reader would see it."""
+    return bool(re.search(r"\w@[\w-]+\.\w", as_it_reads(text)))

@@ -25,7 +25,7 @@ def invited_holders(tx: Transaction, game: str) -> dict[str, int]:
     return {row.seat: row.generation for row in games.seats(tx, game) if row.address and row.seat not in hosts}
 
 
-def holder_of(tx: Transaction, keys: Keyring, proposal: ProposalRow, code: str) -> tuple[str, int] | None:
+def seat_with_code(tx: Transaction, keys: Keyring, proposal: ProposalRow, code: str) -> tuple[str, int] | None:
     """The seat and generation whose code this is. The one that was used stays good if its seat changes hands."""
     holders = list(invited_holders(tx, proposal.game).items())
     if proposal.seat is not None and proposal.generation is not None:

@@ -15,10 +15,11 @@ from pbem.audit.tournaments.record import FORMATS, MOST_ENTRANTS
 from pbem.engine.contract import Module
 from pbem.errors import BadRequest, NoSuchTournament
 from pbem.host.accounts import limits
-from pbem.host.accounts.accounts import Account, account_for
+from pbem.host.accounts.accounts import Account, spend_invitations
 from pbem.host.accounts.members import holder_of, member_at
-from pbem.host.club.members import NEEDS_A_NAME
+from pbem.host.club.members import NEEDS_A_NAME, member_named
 from pbem.host.club.ratings import Ratings
+from pbem.host.club.tournaments.decisions import decide_game, record_cancellation, record_withdrawal
 from pbem.host.club.tournaments.notices import TournamentNotices
 from pbem.host.club.tournaments.regulations import (
     LONGEST_REASON,
@@ -30,14 +31,12 @@ from pbem.host.club.tournaments.regulations import (
 from pbem.host.club.tournaments.tournament import Tournament, read_tournament, row_of
 from pbem.host.creation.notaries import new_id
 from pbem.host.creation.terms import Terms
-from pbem.host.model.addresses import read_address
-from pbem.host.model.records import HOST
 from pbem.host.queries.catalogue import Catalogue
 from pbem.host.reactions.results import ladder_of
 from pbem.host.reactions.tournaments import decide
 from pbem.host.storage import Storage
 from pbem.host.uploads.boxes import BoxChoice, contents_of
-from pbem.store import members, tournaments
+from pbem.store import tournaments
 from pbem.store.database import COMMON, Transaction
 from pbem.store.tournaments import TAKING_PART, EntrantRow, TournamentRow
 
@@ -74,7 +73,7 @@ class TournamentCommands:
             with self.storage.read() as tx:
                 box = BoxChoice(terms.box.hash, terms.box.setup, contents_of(tx, terms.box.hash))
         regulations = read_regulations(module, terms, box, fields)
-        usual = f"{terms.box.title if terms.box else module.title}: {FORMATS[regulations.format].lower()}"
+        usual = f"{terms.box_title or module.title}: {FORMATS[regulations.format].lower()}"
         title = read_text(fields.get("title", "").strip() or usual[:LONGEST_TITLE], "a title", LONGEST_TITLE)
         if players and not account.is_host:
             raise BadRequest("Only the host can enter players. Invite them.")
@@ -94,7 +93,7 @@ class TournamentCommands:
             )
             tx.add(row)
             for typed in players:
-                tournament, member = read_tournament(tx, row.id), self._named(tx, account, typed)
+                tournament, member = read_tournament(tx, row.id), member_named(tx, account, typed, now)
                 if tournament.entrant(member):
                     raise BadRequest(f"{typed[:80]} is given twice.")
                 _admit(tx, tournament, member)
@@ -111,11 +110,8 @@ class TournamentCommands:
             if own and own.state == "entered":
                 return f"You are in {tournament.title} already."
             _expect_entering(tournament)
-            if (
-                own.state == "removed"
-                if own
-                else not (tournament.regulations.sign_up or me == tournament.organiser or account.is_host)
-            ):
+            open_to_them = tournament.regulations.sign_up or me == tournament.organiser or account.is_host
+            if (own and own.state == "removed") or not (own or open_to_them):
                 raise BadRequest("You can enter this tournament only if its organiser invites you.")
             if not (own or member_at(tx, account.holder, self.clock()).name):
                 raise BadRequest(NEEDS_A_NAME)
@@ -150,11 +146,9 @@ class TournamentCommands:
             _expect_entering(tournament)
             if not names or len(tournament.entrants) + len(names) > MOST_INVITED:
                 raise BadRequest(f"Name at least one member. A tournament can ask {MOST_INVITED} in all.")
-            named = dict.fromkeys(self._named(tx, account, typed) for typed in names)
+            named = dict.fromkeys(member_named(tx, account, typed, self.clock()) for typed in names)
             new = [each for each in named if not (own := tournament.entrant(each)) or own.state == "removed"]
-            budget = (limits.HOSTS_INVITATIONS, HOST) if account.is_host else (limits.INVITATIONS, account.holder)
-            for limit, who in (budget, *[(limits.ALL_INVITATIONS, "")] * (not account.is_host)):
-                limit.spend(tx, who, self.clock(), len(new))
+            spend_invitations(tx, account, len(new), self.clock())
             for member in new:
                 _set_state(tx, tournament, member, "invited")
             answer = f'To accept, reply with "tournament enter {id}". To decline: "tournament withdraw {id}".'
@@ -170,7 +164,7 @@ class TournamentCommands:
     def remove(self, account: Account, id: str, player: str, reason: str) -> None:
         """After the start it is a withdrawal, and needs a reason."""
         with self._organising(account, id) as (tx, tournament, me):
-            own = tournament.entrant(self._named(tx, account, player))
+            own = tournament.entrant(member_named(tx, account, player, self.clock()))
             if not own or own.state not in TAKING_PART or own.number in tournament.record.withdrawn:
                 raise BadRequest("That member is not in the tournament.")
             if tournament.state == "entering":
@@ -189,44 +183,23 @@ class TournamentCommands:
         unbegun = {info.id for info in self.catalogue.listed(running) if info.status == "joining" and not info.parent}
         with self._organising(account, id) as (tx, tournament, _):
             _expect_running(tournament)
-            old, new = tournament.entrant(self._named(tx, account, player)), self._named(tx, account, successor)
+            old = tournament.entrant(member_named(tx, account, player, now := self.clock()))
+            new = member_named(tx, account, successor, now)
             if not old or not old.number or old.number in tournament.record.withdrawn:
                 raise BadRequest("That member is not in the tournament.")
             if any(each.id == new for each in tournament.players.values()):
                 raise BadRequest("The substitute has a place in the tournament already.")
-            signed, now = self._signed(tx, account, tournament, reason), self.clock()
+            signed = self._signed(tx, account, tournament, reason)
             for row in tournaments.entrants(tx, tournament.id):
                 if row.member == new:
                     tx.delete(row)
                 elif row.number == old.number:
                     row.member = new
-            for each in tournament.schedule.pairings:
-                if (
-                    each.state == "running"
-                    and old.number in each.players
-                    and each.played
-                    and each.played.game in unbegun
-                ):
-                    decide(
-                        tx,
-                        tournament.id,
-                        now,
-                        kind="ruling",
-                        pairing=each.label,
-                        players=each.players,
-                        result="replay",
-                        **signed,
-                    )
-            decide(
-                tx,
-                tournament.id,
-                now,
-                kind="substitution",
-                entrant=old.number,
-                former=old.member.id,
-                successor=new,
-                **signed,
-            )
+            for each in tournament.schedule.of(old.number):
+                if each.state == "running" and each.played and each.played.game in unbegun:
+                    decide_game(tx, tournament, each, now, kind="ruling", result="replay", **signed)
+            change = {"entrant": old.number, "former": old.member.id, "successor": new}
+            decide(tx, tournament.id, now, kind="substitution", **change, **signed)
             self._tell_of_last(tx, tournament, [old.member.id, new])
 
     def rule(self, account: Account, id: str, label: str, result: str, reason: str) -> None:
@@ -244,10 +217,8 @@ class TournamentCommands:
                 raise BadRequest(f"There is no ruling or forfeit in game {pairing.label} to lift.")
             if result == "replay" and (not pairing.played or pairing.label.endswith("z")):
                 raise BadRequest(f"Game {pairing.label} has not been started, or has been played too often.")
-            about = {"pairing": pairing.label, "players": pairing.players, "result": result}
-            decide(
-                tx, tournament.id, self.clock(), kind="ruling", **about, **self._signed(tx, account, tournament, reason)
-            )
+            signed = self._signed(tx, account, tournament, reason)
+            decide_game(tx, tournament, pairing, self.clock(), kind="ruling", result=result, **signed)
             after = read_tournament(tx, tournament.id)
             if later := stray(after.record, after.schedule):
                 raise BadRequest(
@@ -273,7 +244,7 @@ class TournamentCommands:
         if regulations.seeding == "lot":
             secrets.SystemRandom().shuffle(playing)
         elif regulations.seeding == "rating":
-            rated = self.ratings.ladder(tx, ladder_of(terms.module, terms.box.title if terms.box else "")).best_first
+            rated = self.ratings.ladder(tx, ladder_of(terms.module, terms.box_title)).best_first
             playing.sort(key=lambda row: rated.index(row.member) if row.member in rated else len(rated))
         for row in rows:
             row.state = "declined" if row.state in TAKING_PART else row.state
@@ -286,39 +257,13 @@ class TournamentCommands:
         for row in playing:
             own = tournament.entrant(row.member)
             assert own
-            naming = f' Others see you as "{own.name}" until you reply with "set name" and a name.' * (
-                not own.member.name
-            )
+            nameless = f' Others see you as "{own.name}" until you reply with "set name" and a name.'
+            naming = "" if own.member.name else nameless
             text = (
                 f"It has begun, and you are player {row.number} of {len(playing)}. {said} "
                 f'Each game sends its own invitation.{naming} To leave, send "tournament withdraw {tournament.id}".'
             )
             self.notices.tell(tx, tournament, [row.member], text)
-
-    def _named(self, tx: Transaction, account: Account, typed: str) -> str:
-        """The id of the member who is meant by a name as pages show it, by an id, or for the host by an address."""
-        typed = "".join(filter(str.isprintable, " ".join(typed.split())))
-        if "@" in typed and not account.is_host:
-            raise BadRequest("Name a member as the club's pages do, and not by address.")
-        if account.is_host and ("@" in typed or typed.lower() == HOST):
-            # With no account and no seat yet, they could neither answer the tournament's mail nor sign in.
-            holder = str(account_for(tx, read_address(typed), self.clock()).address) if "@" in typed else HOST
-            member = member_at(tx, holder, self.clock()).id
-            if not holder_of(tx, member):
-                raise BadRequest(f"{typed[:80]} has been removed from this site.")
-            return member
-        if members.member(tx, typed):
-            return typed
-        name, _, mark = typed.rpartition("#")
-        found = tournaments.members_named(tx, typed) or [
-            each for each in tournaments.members_named(tx, name) if mark and each.startswith(mark.lower())
-        ]
-        if len(found) > 1:
-            both = " or ".join(f'"{typed} #{each[:4]}"' for each in found[:5])
-            raise BadRequest(f"Several members have that name. Type {both}.")
-        if not found:
-            raise BadRequest(f'No member is called "{typed[:80]}".')
-        return found[0]
 
     def _signed(self, tx: Transaction, account: Account, tournament: Tournament, reason: str) -> dict[str, Any]:
         """The fields that every decision of an organiser's has."""
@@ -353,30 +298,6 @@ class TournamentCommands:
             yield tx, tournament, me
 
 
-def record_cancellation(tx: Transaction, tournament: Tournament, now: datetime, **fields: Any) -> list[str]:
-    """Gives the members who must be told."""
-    decide(tx, tournament.id, now, kind="cancellation", **fields)
-    row = row_of(tx, tournament.id)
-    row.state, row.ended_at, row.trouble = "cancelled", now, ""
-    return [each.member.id for each in tournament.entrants if each.state == "entered"]
-
-
-def record_withdrawal(tx: Transaction, tournament: Tournament, entrant: int, now: datetime, **fields: Any) -> None:
-    """Results so far stand. Running games are forfeited here, and those to come by the pairings."""
-    decide(tx, tournament.id, now, kind="withdrawal", entrant=entrant, **fields)
-    for each in tournament.schedule.pairings:
-        if each.state == "running" and entrant in each.players:
-            about = {"pairing": each.label, "players": each.players}
-            decide(
-                tx,
-                tournament.id,
-                now,
-                kind="forfeit",
-                result="second" if each.players[0] == entrant else "first",
-                **about,
-            )
-
-
 def _expect_entering(tournament: Tournament) -> None:
     if tournament.state != "entering":
         raise BadRequest(f"The tournament {'has begun' if tournament.state == 'running' else 'is over'}.")
@@ -399,6 +320,5 @@ def _set_state(tx: Transaction, tournament: Tournament, member: str, state: str)
     if row := next((each for each in rows if each.member == member), None):
         row.state = state
     else:
-        tx.add(
-            EntrantRow(tournament=tournament.id, place=rows[-1].place + 1 if rows else 0, member=member, state=state)
-        )
+        place = rows[-1].place + 1 if rows else 0
+        tx.add(EntrantRow(tournament=tournament.id, place=place, member=member, state=state))

@@ -15,7 +15,7 @@ from pbem.errors import BadRequest
 from pbem.host.creation.setup import set_up_game
 from pbem.host.creation.terms import Terms, describe_terms
 from pbem.host.model.records import HOST
-from pbem.host.model.typed_text import as_it_reads, is_plain_text
+from pbem.host.model.typed_text import holds_an_address, is_plain_text
 from pbem.host.uploads.boxes import BoxChoice
 
 LONGEST_TITLE, LONGEST_REASON = 80, 300
@@ -80,7 +80,7 @@ def read_text(typed: str, what: str, longest: int) -> str:
         raise BadRequest(f"Give {what} of 1 to {longest} characters.")
     if not is_plain_text(text):
         raise BadRequest(f"Give {what} that holds only text.")
-    if re.search(r"\w@[\w-]+\.\w", as_it_reads(text)):
+    if holds_an_address(text):
         raise BadRequest(f"Give {what} with no e-mail address in it, since others will read it.")
     return text
 

@@ -86,7 +86,7 @@ class Tournament:
 
 def member_id(tx: Transaction, account: Account) -> str | None:
     """Also of an account with no name, which the host may have entered."""
-    row = members.of_person(tx, HOST if account.is_host else account.holder)
+    row = members.of_person(tx, account.person)
     return row.id if row else None
 
 
@@ -105,7 +105,7 @@ def read_tournament(tx: Transaction, id: str) -> Tournament:
     row = row_of(tx, id)
     regulations, entered, decisions = regulations_of(row), tournaments.entrants(tx, row.id), decisions_in(tx, row.id)
     started = tournaments.pairings(tx, row.id)
-    lines = _lines(tx, [each.game for each in started])
+    lines = _lines_of_games(tx, [each.game for each in started])
     ended = results.begun_as(tx, list(lines))
     outcomes = results.seats_of(tx, [each.game for each in ended.values()])
     seats: dict[str, list[SeatRow]] = defaultdict(list)
@@ -172,7 +172,7 @@ def read_tournament(tx: Transaction, id: str) -> Tournament:
     )
 
 
-def _lines(tx: Transaction, first_games: Sequence[str]) -> dict[str, list[str]]:
+def _lines_of_games(tx: Transaction, first_games: Sequence[str]) -> dict[str, list[str]]:
     """Each game, followed by those that have taken its place."""
     successors, lines = lineage.replacements(tx, first_games), {game: [game] for game in first_games}
     for line in lines.values():

@@ -14,7 +14,7 @@ from pbem.audit.tournaments.pairings import Pairing
 from pbem.audit.tournaments.record import Result
 from pbem.errors import BadRequest, DamagedGame, Unavailable
 from pbem.host.accounts.members import holder_of, member_at
-from pbem.host.club.tournaments.commands import record_cancellation, record_withdrawal
+from pbem.host.club.tournaments.decisions import decide_game, record_cancellation, record_withdrawal
 from pbem.host.club.tournaments.notices import TournamentNotices
 from pbem.host.club.tournaments.tournament import Tournament, read_tournament, row_of
 from pbem.host.commands.new_games import NewGames
@@ -25,7 +25,6 @@ from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.mail_kinds import CLOCK, INVITATION
 from pbem.host.model.records import HOST
 from pbem.host.queries.catalogue import Catalogue
-from pbem.host.reactions.tournaments import decide
 from pbem.host.repository.game_repository import GameRepository
 from pbem.host.repository.live_game import LiveGame
 from pbem.host.storage import Storage
@@ -179,9 +178,7 @@ class TournamentUpkeep:
                 any(seat.seat in pairing.seats(tournament.record, one) for seat in missing) for one in pairing.players
             )
             result: Result = "neither" if first and second else "second" if first else "first"
-            decide(
-                tx, tournament.id, now, kind="absence", pairing=pairing.label, players=pairing.players, result=result
-            )
+            decide_game(tx, tournament, pairing, now, kind="absence", result=result)
             record = read_tournament(tx, tournament.id).record
             news = wording.decision_text(record, record.decisions[-1])
             if live.origin.parent:
@@ -244,11 +241,8 @@ class TournamentUpkeep:
         tx.lock_common()
         if self._next(tx, read_tournament(tx, id)) != (pairing, holders):
             raise _Overtaken
-        tx.add(
-            PairingRow(
-                tournament=id, label=pairing.label, game=game, first=pairing.players[0], second=pairing.players[1]
-            )
-        )
+        first, second = pairing.players
+        tx.add(PairingRow(tournament=id, label=pairing.label, game=game, first=first, second=second))
 
     def _conclude(self, tx: Transaction, tournament: Tournament, trouble: str) -> None:
         """Tells the organiser what needs them, once, and everybody the end."""
