@@ -32,15 +32,20 @@ def member_named(tx: Transaction, account: Account, typed: str, now: datetime) -
         return member
     if members.member(tx, typed):
         return typed
-    name, _, mark = typed.rpartition("#")
-    found = [row[0] for row in members.called(tx, typed)]
-    found = found or [row[0] for row in members.called(tx, name) if mark and row[0].startswith(mark.lower())]
+    found = [each.id for each in _called(tx, typed)]
     if len(found) > 1:
         both = " or ".join(f'"{typed} #{each[:4]}"' for each in found[:5])
         raise BadRequest(f"Several members have that name. Type {both}.")
     if not found:
         raise BadRequest(f'No member is called "{typed[:80]}".')
     return found[0]
+
+
+def _called(tx: Transaction, typed: str) -> list[Member]:
+    """Those with this label, or else with this name. Anybody can take another's label for a name."""
+    name, _, start = typed.rpartition("#")
+    labelled = [row for row in members.called(tx, name) if row[0].startswith(start.strip().lower())]
+    return [Member(*row) for row in labelled or members.called(tx, typed)]
 
 
 def mail_address_of(tx: Transaction, member: str) -> str | None:
@@ -69,11 +74,8 @@ class Members:
         return self.storage.read_once(lambda tx: members_among(tx, ids))
 
     def called(self, typed: str) -> list[Member]:
-        """Those with this name or label."""
-        name, _, start = typed.rpartition("#")
         with self.storage.read() as tx:
-            labelled = [row for row in members.called(tx, name) if row[0].startswith(start.strip().lower())]
-            return [Member(*row) for row in labelled or members.called(tx, typed)]
+            return _called(tx, typed)
 
     def count(self) -> int:
         return self.storage.read_once(members.count_named)

@@ -421,6 +421,15 @@ def test_bad_choices_are_refused_and_leave_nothing(host, home):
     assert host.organising.invite(ann, id, [host.members.of(account_of(host, CAT)).label]) == "Invited: 1."
 
 
+def test_a_label_means_its_member_and_not_one_who_has_taken_it_for_a_name(host):
+    join_club(host, ANN, "Bob")
+    bob = join_club(host, BOB)
+    join_club(host, CAT, bob.label)
+    id = host.organising.announce(THE_HOST, PUBLIC, {}, [bob.label])
+    assert [each.member for each in host.tournaments.get(id, THE_HOST)[0].entrants] == [bob]
+    assert host.members.called(bob.label) == [bob]
+
+
 def test_cancelling_calls_off_only_the_games_that_have_not_begun(host, tmp_path):
     id = begun(host)
     playing, waiting = join(host, game_of(host, id, "1.1")), game_of(host, id, "2.1")
