@@ -59,7 +59,7 @@ def stocked(folder: Path, small: Club, large: Club) -> Clubs:
         members = _join(host, range(small.members))
         games = [_played(host, number, small.members) for number in range(small.games)]
         crosstable = _tournament(host)
-        while letter := host.outbox.claim():
+        while letter := host.outbox.lease_next():
             host.outbox.sent(letter)
         session = signed_in(host, _READER)
         pages: dict[str, tuple[str, float | None]] = {

@@ -68,7 +68,7 @@ def new_game(host: Host, name: str, *, mailed: bool = True) -> str:
         if not mailed:
             host.contacts.choose(game, seat, "none")
         host.submit(game, seat, f"join {seat} {name}", via="api")
-    while letter := host.outbox.claim():
+    while letter := host.outbox.lease_next():
         host.outbox.sent(letter)
     return game
 

@@ -85,7 +85,7 @@ def small_and_large(stocks: Sites, folder: Path, repeats: int) -> list[Row]:
 def signed_in(host: Host, address: str) -> str:
     """The token of a session."""
     host.sign_ins.ask(address, browser="benchmark", client="")
-    letter = host.outbox.claim()
+    letter = host.outbox.lease_next()
     assert isinstance(letter, AccountMail)
     host.outbox.sent(letter)
     return host.sign_ins.by_link(letter.token)

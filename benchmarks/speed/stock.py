@@ -32,7 +32,7 @@ def played(host: Host, names: Sequence[str]) -> list[str]:
             host.submit(game, seat, host.seat_view(game, seat).suggestions[0], via="api", key=str(order))
         if number % 2:
             host.submit(game, seat, "resign confirm", via="api")
-    while letter := host.outbox.claim():
+    while letter := host.outbox.lease_next():
         host.outbox.sent(letter)
     return games
 

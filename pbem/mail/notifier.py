@@ -27,7 +27,7 @@ def send_notices(
     time that other threads used meanwhile, up to a second. After `_MOST_RESTS` mails it catches up without resting.
     """
     sent, pause = 0, host.login_pause("smtp")
-    while not stopping() and (notice := host.outbox.claim()):
+    while not stopping() and (notice := host.outbox.lease_next()):
         if refusal := pause.reason():
             # It counts as a try, so that the host's page and the player's clock know that this mail is held up.
             host.outbox.failed(notice, refusal, in_doubt=False)

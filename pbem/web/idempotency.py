@@ -106,7 +106,7 @@ def _answer_a_repeat() -> Response | None:
     form = _sent_form(by_key_only=runs_again)
     if form.key is None and form.last_answer is None:
         return None  # such as a mail provider's one-click unsubscribe, which has no form and no cookie
-    found = sent_forms.earlier_outcome(form, claim=not asking)
+    found = sent_forms.earlier_outcome(form, reserve=not asking)
     if found is NoOutcome.NEW and asking:
         return Response(status=204)
     if found is NoOutcome.UNFINISHED and not runs_again:
@@ -120,7 +120,7 @@ def _answer_a_repeat() -> Response | None:
 def _answer_a_reopened_link() -> Response | None:
     """Gives the lost answer to the button on a link's page, if pressing it used the link up."""
     form = _sent_form(by_key_only=False)
-    found = current_host().sent_forms.earlier_outcome(form, claim=False) if form.last_answer is not None else None
+    found = current_host().sent_forms.earlier_outcome(form, reserve=False) if form.last_answer is not None else None
     return _replay(found) if isinstance(found, bytes) else None
 
 
@@ -131,7 +131,7 @@ def _remember(response: Response) -> Response:
     sent_forms, outcome = current_host().sent_forms, None
     if sent_forms.commits() != handling.commits:
         outcome = _encode(response, handling.session) if handling.store_response else _RUN_AGAIN
-    with suppress(Unavailable):  # the response is still true, and the claim still stops a repeat
+    with suppress(Unavailable):  # the response is still true, and the reservation still stops a repeat
         sent_forms.finish(handling.form, outcome)
     return _mark_answered(response)
 

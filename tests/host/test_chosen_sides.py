@@ -128,7 +128,7 @@ def checked(host, game, mails):
 
 def test_mail_that_is_queued_or_being_sent_stays_with_its_reader(host):
     game = started(host, options=BID)
-    links, being_sent = host.all_links(game), host.outbox.claim()
+    links, being_sent = host.all_links(game), host.outbox.lease_next()
     exchange(host, game)
     host.outbox.sent(being_sent)
     mails = Post(host).collect()

@@ -78,12 +78,12 @@ def test_games_told_of_before_are_listed_again_but_cause_no_mail(host, clock):
 
 def test_a_digest_is_held_by_one_sender_and_goes_again_under_the_same_id(host, clock):
     waiting(host, clock, 2)
-    first = host.outbox.claim()
-    assert host.outbox.claim() is None
+    first = host.outbox.lease_next()
+    assert host.outbox.lease_next() is None
     clock.now += LEASE
-    second = host.outbox.claim()
+    second = host.outbox.lease_next()
     host.outbox.failed(second, "The line dropped.")
-    assert host.outbox.claim() is None and host.mail_queue().waiting == 2
+    assert host.outbox.lease_next() is None and host.mail_queue().waiting == 2
     clock.advance(minutes=1)
     (third,) = letters(host)
     assert first.message_id == second.message_id == third.message_id and len(third.notices) == 2

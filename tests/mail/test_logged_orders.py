@@ -239,7 +239,7 @@ def test_a_mail_that_failed_or_may_be_hidden_as_a_copy_loses_no_order(host, post
     post.to(ANN)
     play(host, game, "red", "done")
     play(host, game, "blue", "done")
-    while letter := host.outbox.claim():
+    while letter := host.outbox.lease_next():
         host.outbox.failed(letter, "The line dropped.")
     host.submit(game, "red", "step", via="cli")
     clock.advance(minutes=1)

@@ -60,14 +60,14 @@ def test_mail_has_links_only_where_they_can_be_opened(open_host, home, given, sm
 
 
 def test_no_kind_of_mail_holds_a_link_or_points_to_a_page(host, post, clock, monkeypatch):
-    kinds, claim = set(), host.outbox.claim
+    kinds, lease_next = set(), host.outbox.lease_next
 
     def noting(_):
-        mail = claim()
+        mail = lease_next()
         kinds.add(mail and mail.kind)
         return mail
 
-    monkeypatch.setattr(type(host.outbox), "claim", noting)
+    monkeypatch.setattr(type(host.outbox), "lease_next", noting)
     game, other = (started(host) for _ in range(2))
     post.collect()
     sent = [attaching(host.attachments.receive(game, "blue", f"{n}.bin", b"file %d" % n)) for n in range(11)]

@@ -131,7 +131,7 @@ def test_after_an_outage_only_the_decision_still_open_is_announced(host, post):
 
 def test_a_notice_held_by_a_sender_that_died_goes_out_later_under_the_same_id(host, clock, post):
     host.create("race", {"red": ANN, "blue": "bot"})
-    held = host.outbox.claim()
+    held = host.outbox.lease_next()
     host.outbox.hurry()
     assert post() == []
     clock.now += LEASE

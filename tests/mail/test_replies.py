@@ -214,7 +214,7 @@ def test_a_bounce_is_believed_only_with_a_token_and_lasts_until_a_mail_gets_thro
 
 @pytest.mark.parametrize("in_doubt", [True, False])
 def test_a_mail_tried_again_has_a_current_token_and_keeps_its_id_if_it_may_have_arrived(host, game, clock, in_doubt):
-    while (first := host.outbox.claim()).kind != "turn":
+    while (first := host.outbox.lease_next()).kind != "turn":
         host.outbox.sent(first)
     host.outbox.failed(first, "Down.", in_doubt=in_doubt)
     play(host, game, "red", "step")

@@ -106,7 +106,7 @@ def test_nul_and_large_numbers_do_no_harm(host, home):
     sql(home, "SELECT setval('chat_id_seq', 5000000000), setval('outbox_id_seq', 5000000000)")
     game = started(host)
     play(host, game, "blue", "say hello")
-    host.outbox.failed(host.outbox.claim(), "550 no\0such user")
+    host.outbox.failed(host.outbox.lease_next(), "550 no\0such user")
     assert host.mail_queue().troubles[0].error == "550 no\ufffdsuch user"
     assert [line.text for letter in letters(host) for line in letter.chat] == ["hello"]
     with pytest.raises(WrongToken):

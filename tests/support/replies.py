@@ -7,7 +7,7 @@ from email.utils import make_msgid
 def letters(host):
     """Empties the outbox, and gives what it held."""
     found = []
-    while letter := host.outbox.claim():
+    while letter := host.outbox.lease_next():
         host.outbox.sent(letter)
         found.append(letter)
     return found

@@ -122,7 +122,7 @@ def signing_out_everywhere(host, page):
 @form("mail_links.unsubscribe", "pages/unsubscribe.html 1")
 def unsubscribing(host, page):
     invited(host)
-    return Form(host.outbox.claim().unsubscribe_url.removeprefix(host.base_url), "main button")
+    return Form(host.outbox.lease_next().unsubscribe_url.removeprefix(host.base_url), "main button")
 
 
 @form("mail_links.confirm", "pages/confirm_address.html 1")
@@ -312,7 +312,7 @@ def setting_up_mail(host, page):
 @form("host_page.page", "parts/mail_queue.html 1")
 def trying_the_mail_again(host, page):
     invited(host)
-    host.outbox.failed(host.outbox.claim(), "451 Later")
+    host.outbox.failed(host.outbox.lease_next(), "451 Later")
     as_host(host, page)
     return Form("/host", button("Try again now"))
 

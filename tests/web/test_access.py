@@ -140,13 +140,13 @@ def test_every_answer_is_guarded(ann, url):
 
 def test_the_host_sees_why_mail_is_stuck(host, ann):
     invited(host)
-    host.outbox.failed(host.outbox.claim(), "550 <no such user>")
+    host.outbox.failed(host.outbox.lease_next(), "550 <no such user>")
     assert "Some mail is not getting through" in ann.sign_in(host).text
     page = ann.get("/host")
     assert "550 <no such user>" in page.text
-    assert host.outbox.claim() and not host.outbox.claim()
+    assert host.outbox.lease_next() and not host.outbox.lease_next()
     ann.post(page.forms[1], retry="yes")
-    assert host.outbox.claim()
+    assert host.outbox.lease_next()
 
 
 def test_a_crash_is_logged_without_the_token(host, ann, monkeypatch, caplog):

@@ -68,7 +68,9 @@ def world(open_host):
     people = {name: Visitor(app) for name in ("stranger", "spectator", "opponent", "replaced", "host", "ann")}
     games = [host.create("race", {"red": EVE, "blue": BOB}, public=public) for public in (False, True)]
     unsubscribe = next(
-        letter for letter in iter(host.outbox.claim, None) if (letter.seat_view.game, letter.seat) == (games[0], "red")
+        letter
+        for letter in iter(host.outbox.lease_next, None)
+        if (letter.seat_view.game, letter.seat) == (games[0], "red")
     ).unsubscribe_url
     host.contacts.move(games[0], "red", "eve@example.net")
     old = {"mail_links.confirm": link_in(mail_to(host, "eve@example.net")), "mail_links.unsubscribe": unsubscribe}

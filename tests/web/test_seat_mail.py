@@ -76,7 +76,7 @@ def test_a_bounce_is_shown_to_its_player_and_the_host_and_nobody_else(host, ann,
 
 def test_a_player_sees_that_a_mail_could_not_be_sent_until_it_is(host, ann, clock):
     game = host.create("race", {"red": ANN, "blue": "bot"})
-    host.outbox.failed(host.outbox.claim(), "550 No")
+    host.outbox.failed(host.outbox.lease_next(), "550 No")
     assert "could not be sent" in ann.take_seat(host, game, "red").text
     clock.advance(minutes=1)
     letters(host)

@@ -150,7 +150,7 @@ def test_signing_in_never_leads_to_another_site(host, ann):
 def test_a_sign_in_mail_outlasts_an_outage_and_goes_before_the_games_mail(host, open_host, home, ann, clock):
     invited(host)
     ask(ann)
-    first = host.outbox.claim()
+    first = host.outbox.lease_next()
     assert first.kind == "sign-in"
     host.outbox.failed(first, "421 try later")
     assert [trouble.address for trouble in host.mail_queue().troubles] == [ANN]

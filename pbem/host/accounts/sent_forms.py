@@ -1,7 +1,7 @@
 """Remembers each form that a browser posts, so that a repeat gets the first one's outcome and is not carried out.
 
-A form is claimed in the database before it is handled, so this holds between threads and between processes. If the
-server dies while handling one, the claim stays without an outcome, and a repeat is told that the result is unknown.
+A form is reserved in the database before it is handled, so this holds between threads and between processes. If the
+server dies while handling one, its row stays without an outcome, and a repeat is told that the result is unknown.
 """
 
 import time
@@ -53,15 +53,15 @@ class SentForms:
     keys: Keyring
     clock: Callable[[], datetime]
 
-    def earlier_outcome(self, form: SentForm, *, claim: bool) -> bytes | NoOutcome:
-        """Waits for a first request that is in flight. With `claim`, a new form must be passed to `finish` later."""
+    def earlier_outcome(self, form: SentForm, *, reserve: bool) -> bytes | NoOutcome:
+        """Waits for a first request that is in flight. With `reserve`, a new form must be passed to `finish` later."""
         deadline = time.monotonic() + WAIT_SECONDS
-        while (found := self._look_up(form, claim=claim)) is NoOutcome.UNFINISHED and time.monotonic() < deadline:
+        while (found := self._look_up(form, reserve=reserve)) is NoOutcome.UNFINISHED and time.monotonic() < deadline:
             time.sleep(_RETRY_SECONDS)
         return found
 
     def finish(self, form: SentForm, outcome: bytes | None) -> None:
-        """Stores the outcome. None gives the claim up, so that a repeat is handled as a new form."""
+        """Stores the outcome. None ends the reservation, so that a repeat is handled as a new form."""
         with self.storage.write(COMMON) as tx:
             if outcome is None:
                 sent_forms.drop_unanswered(tx, self._ids(form))
@@ -72,14 +72,14 @@ class SentForms:
         """A count that rises whenever this thread may have changed the database."""
         return self.storage.commits()
 
-    def _look_up(self, form: SentForm, *, claim: bool) -> bytes | NoOutcome:
+    def _look_up(self, form: SentForm, *, reserve: bool) -> bytes | NoOutcome:
         ids, now = self._ids(form), self.clock()
         with self.storage.write(COMMON) as tx:
             rows = sent_forms.outcomes(tx, ids, now)
             stored = next((rows[each] for each in ids if each in rows), None)
             if rows and stored is None:
                 return NoOutcome.UNFINISHED
-            if rows or claim:
+            if rows or reserve:
                 # A repeat may bring a new key or a new last answer, and must be known by those from now on.
                 for each in ids.keys() - rows.keys():
                     sent_forms.add(tx, each, stored, now + ids[each])

@@ -118,9 +118,9 @@ class Outbox:
         tx.wakes_worker = True
         return row
 
-    def claim(self) -> SingleMail | Digest | None:
+    def lease_next(self) -> SingleMail | Digest | None:
         """The next mail to send, or None. Follow it with `sent` or `failed`; after a crash its lease runs out."""
-        while rows := self._lease():
+        while rows := self._lease_rows():
             by_seat: dict[tuple[str, str], SingleMail] = {}
             games_in_mail = len({(row.game, row.seat) for row in rows})
             for row in rows:
@@ -222,7 +222,7 @@ class Outbox:
                 for each in unsent:
                     mail_quota.remove(tx, each.id or 0, each.tries)
 
-    def _lease(self) -> list[OutboxRow]:
+    def _lease_rows(self) -> list[OutboxRow]:
         """The rows of one mail. Only daily mail has several. It counts against the quota from here on."""
         quota = self._quota
         while True:

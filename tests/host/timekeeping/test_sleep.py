@@ -195,7 +195,7 @@ def test_a_bank_pays_neither_for_the_night_nor_for_a_reply_lying_unread(host, cl
 
 
 def fail(host, *, all_mail):
-    while notice := host.outbox.claim():
+    while notice := host.outbox.lease_next():
         host.outbox.failed(notice, "No route.", in_doubt=False)
     host.outbox.report_outage(all_mail)
 
