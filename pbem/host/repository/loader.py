@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -13,7 +14,7 @@ from pbem.audit.events import Event
 from pbem.audit.playback import rules_of
 from pbem.audit.writer import LogWriter
 from pbem.engine import registry
-from pbem.engine.contract import Module, Rules
+from pbem.engine.contract import Json, Module, Rules
 from pbem.engine.errors import Refusal, SetupError
 from pbem.engine.play.faults import ReplayError, RulesBug
 from pbem.engine.play.match import Match
@@ -112,6 +113,7 @@ class GameLoader(LogReader):
             raise DamagedGame(f"Game {game} is damaged: the seed of its dice cannot be decrypted.")
         writer = LogWriter(self.signer(tx, game), chains_for(created.dice_id(game), seed, created.notary))
         match, usage = Match(rules, clock=clock_of(created)), Usage(size_of([first]))
+        created = msgspec.structs.replace(created, data=_shared_data(msgspec.msgpack.encode(created.data)))
         return LiveGame(game, module, created, first.receipt, frozenset(), writer, match, first, usage)
 
     def _restore(self, tx: Transaction, live: LiveGame) -> bool:
@@ -145,6 +147,12 @@ class GameLoader(LogReader):
                 live.usage.add(event, size_of([event]), live.match)
         expect_stored_position(tx, self.keys, live.id, live.created, live.last, live.match)
         return events
+
+
+@lru_cache(maxsize=4)
+def _shared_data(encoded: bytes) -> Json:
+    """One copy for all the games that have the same data, which is most of what a game takes in memory."""
+    return msgspec.msgpack.decode(encoded, type=Json)
 
 
 def _read_bots_and_origin(tx: Transaction, live: LiveGame) -> None:

@@ -1,5 +1,6 @@
 """Whatever happens to a snapshot, a summary or a process's memory, the log decides."""
 
+import dataclasses
 import random
 
 import pytest
@@ -162,3 +163,13 @@ def test_a_game_whose_module_is_gone_says_so_and_can_still_be_exported(host, hom
     with pytest.raises(DamagedGame, match='no game module "race"'):
         bare.seat_view(game, None)
     assert bare.export(game, None).splitlines() == [event.line for event in stored(home, game)]
+
+
+def test_games_with_the_same_data_share_one_copy_and_others_keep_their_own(host, open_host):
+    longer = dataclasses.replace(toy.RACE, load_data=lambda folder: {"goal": 11})
+    games = [started(host), started(host), started(open_host(modules={"race": longer}))]
+    again, held = open_host(), []
+    for game in games:
+        with again.repository.reading(game) as live:
+            held.append(live.created.data)
+    assert held[0] is held[1] and held == [{"goal": 10}, {"goal": 10}, {"goal": 11}]
