@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from itertools import takewhile
 from keyword import iskeyword
 
 import click
 
 from pbem.cli import output
+from pbem.cli.memory import import_for_good
 
 _COMMANDS = (
     "serve",
@@ -50,7 +50,7 @@ class _LazyGroup(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         name = cmd_name + "_" * iskeyword(cmd_name)
-        command: click.Command = getattr(import_module(f"pbem.cli.{name}"), name)
+        command: click.Command = getattr(import_for_good(f"pbem.cli.{name}"), name)
         return command
 
 

@@ -1,5 +1,6 @@
 """`pbem tournament`: only `verify` is here, since it must load no database. `organiser.py` has the others."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -7,22 +8,22 @@ import click
 from pbem.audit.tournaments.checking import verdict_text, verify_tournament
 from pbem.audit.tournaments.download import Unreadable
 from pbem.cli import output
+from pbem.cli.memory import import_for_good
 from pbem.cli.verify import key_option, read_saved, receipts_option
 from pbem.engine import registry
 
 
 class _Group(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from pbem.cli.organiser import commands
-
-        return [*commands.commands, *self.commands]
+        return [*_with_a_site(), *self.commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in self.commands:
-            return self.commands[cmd_name]
-        from pbem.cli.organiser import commands
+        return self.commands.get(cmd_name) or _with_a_site().get(cmd_name)
 
-        return commands.commands.get(cmd_name)
+
+def _with_a_site() -> Mapping[str, click.Command]:
+    group: click.Group = import_for_good("pbem.cli.organiser").commands
+    return group.commands
 
 
 @click.group(cls=_Group)

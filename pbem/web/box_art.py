@@ -2,6 +2,7 @@
 
 import math
 import random
+from functools import cache
 
 from markupsafe import Markup
 
@@ -17,6 +18,7 @@ _PALETTES = (  # from the lowest ground to the highest
 _SYMBOLS = ("M-7-5L7 5M-7 5L7-5", "M-7 5L7-5", "M-2.5-2.5h5a2.5 2.5 0 0 1 0 5h-5a2.5 2.5 0 0 1 0-5")
 
 
+@cache
 def box_art_svg(name: str, number: int) -> Markup:
     """`number` picks the colours, so that neighbours differ."""
     dice, colours = random.Random(name), _PALETTES[number % len(_PALETTES)]
