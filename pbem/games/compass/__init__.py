@@ -7,13 +7,6 @@ from pbem.games.compass.errata import Errata
 from pbem.games.compass.rules import CompassRules
 from pbem.games.umpire.module import umpired_module
 
-
-def _on_board() -> type[CompassRules]:
-    from pbem.games.compass.table import CompassOnTable
-
-    return CompassOnTable
-
-
 MODULE = umpired_module(
     CompassRules,
     Errata,
@@ -23,5 +16,5 @@ MODULE = umpired_module(
         "An umpire for a series of 1940 desert battles on your own table, under any rules. The campaign rules are from "
         "the Yarkshire Gamer blog; its scenarios are Robert Avery's, in his book Operation Compass (TooFatLardies)."
     ),
-    on_board=_on_board,
+    on_board="pbem.games.compass.table:CompassOnTable",
 )

@@ -3,7 +3,6 @@
 import re
 from typing import Annotated, Literal
 
-from pbem.engine.made_up import hyphenated
 from pbem.engine.orders import Question, Quoted, Term, Text
 from pbem.games.umpire.orders import Declaration, Fact
 from pbem.games.umpire.words import NAME, Inches, Name
@@ -67,10 +66,8 @@ class Turn(Declaration, frozen=True):
 
 
 class _VehicleOrder(Declaration, frozen=True):
+    declares_format = ("{vehicle}-status",)
     vehicle: Name
-
-    def declares(self, side: str) -> tuple[str, ...]:
-        return (f"{hyphenated(self.vehicle)}-status",)
 
 
 class Going(_VehicleOrder, frozen=True):
@@ -97,22 +94,18 @@ class Pins(Declaration, frozen=True):
     """Give a unit's new total of pins, up or down."""
 
     syntax = "pins {unit} {total}"
+    declares_format = ("{unit}-pins",)
     unit: Name
     total: int
-
-    def declares(self, side: str) -> tuple[str, ...]:
-        return (f"{hyphenated(self.unit)}-pins",)
 
 
 class DumpHit(Declaration, frozen=True):
     """An ammunition dump is hit, and catches fire."""
 
     syntax = "hit {dump} {by}"
+    declares_format = ("{dump}-status",)
     dump: Name
     by: Literal["artillery", "mortar", "blast"]
-
-    def declares(self, side: str) -> tuple[str, ...]:
-        return (f"{hyphenated(self.dump)}-status",)
 
 
 class Under(Declaration, frozen=True):

@@ -6,9 +6,8 @@ from pbem.games.compass import orders
 from pbem.games.compass.pieces import own
 from pbem.games.compass.settings import REPAIR
 from pbem.games.compass.state import BattleState, Context, Vehicle, battle_of
-from pbem.games.umpire.base import dice_text
 from pbem.games.umpire.settings import MARKS
-from pbem.games.umpire.words import listed
+from pbem.games.umpire.words import dice_text, listed, sum_text
 
 HELD = ("bogged", "stuck")
 STATUSES = ("running", *HELD, *REPAIR, "abandoned")
@@ -66,7 +65,7 @@ def repair(ctx: Context, order: orders.Repair) -> None:
     mended = sum(dice) >= needed
     vehicle.status, vehicle.busy = "running" if mended else fault, not (mended and fault == "minor")
     what = "not mended" if not mended else f"mended, with {'no' if vehicle.busy else 'one'} action this turn"
-    ctx.tell_roll(f"Repair, {name}: {dice_text(dice)} = {sum(dice)}, needing {needed}: {what}.")
+    ctx.tell_roll(f"Repair, {name}: {sum_text(dice)}, needing {needed}: {what}.")
 
 
 def _break_down(ctx: Context, name: str, vehicle: Vehicle) -> None:

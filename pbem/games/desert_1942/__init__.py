@@ -7,13 +7,6 @@ from pbem.games.desert_1942.errata import Errata
 from pbem.games.desert_1942.rules import DesertRules
 from pbem.games.umpire.module import umpired_module
 
-
-def _on_board() -> type[DesertRules]:
-    from pbem.games.desert_1942.table import DesertOnTable
-
-    return DesertOnTable
-
-
 MODULE = umpired_module(
     DesertRules,
     Errata,
@@ -23,5 +16,5 @@ MODULE = umpired_module(
         "An umpire for a race to two towns, fought on your own table with V for Victory and 0200 Hours. The rules are "
         "the Fox and Rat campaign of the Fishponds Wargames blog. The map and the starting forces are ours."
     ),
-    on_board=_on_board,
+    on_board="pbem.games.desert_1942.table:DesertOnTable",
 )

@@ -66,7 +66,7 @@ class DesertRules(UmpireRules[State, DataStruct]):
         for day in state.diary:
             day.orders = {owner: lines for owner, lines in day.orders.items() if owner == side}
 
-    def planning(self, state: State) -> str | None:
+    def sealed_round(self, state: State) -> str | None:
         return None if state.battles or state.kit.over else f"Orders for day {state.day}"
 
     def decisions(self, state: State) -> Iterator[Decision]:

@@ -7,13 +7,6 @@ from pbem.games.keren.errata import Errata
 from pbem.games.keren.rules import KerenRules
 from pbem.games.umpire.module import umpired_module
 
-
-def _on_board() -> type[KerenRules]:
-    from pbem.games.keren.table import KerenOnTables
-
-    return KerenOnTables
-
-
 MODULE = umpired_module(
     KerenRules,
     Errata,
@@ -24,5 +17,5 @@ MODULE = umpired_module(
         'The operational rules and orders of battle are from the blog post "Battle of Keren 1941", at '
         "ifitsnothistorical.blogspot.com. The layout, objectives, clock and supply pools are ours."
     ),
-    on_board=_on_board,
+    on_board="pbem.games.keren.table:KerenOnTables",
 )

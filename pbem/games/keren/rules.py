@@ -125,11 +125,11 @@ class KerenRules(UmpireRules[State, Data]):
                 placements = {id: Placement(CINC[owner]) for id in sorted(staff.placements)}
                 state.staffs[owner] = SideSecrets(placements, [SupplyMarker(each.id) for each in staff.markers])
 
-    def planning(self, state: State) -> str | None:
+    def sealed_round(self, state: State) -> str | None:
         titles = {TurnStep.DEPLOYMENT: "Deployment", TurnStep.ORDERS: f"Orders for {time_text(state.clock)}"}
         return None if state.kit.over else titles.get(state.step)
 
-    def planners(self, side: str) -> Sequence[str]:
+    def drafters(self, side: str) -> Sequence[str]:
         return (CINC[side],)
 
     def check_draft(self, ctx: Context, draft: Sequence[Sealed], whole: bool) -> None:
@@ -189,7 +189,7 @@ class KerenRules(UmpireRules[State, Data]):
 
     def _as_known(self, state: State, viewer: str | None) -> Battle:
         """The battle as a viewer sees it, with that side's formations and supply where its draft puts them."""
-        for side in self.sides if self.planning(state) else ():
+        for side in self.sides if self.sealed_round(state) else ():
             if viewer in (side, UMPIRE):
                 placing = [each for each in self.draft(state, side) if isinstance(each, _Placing)]
                 with suppress(Refusal):  # a later report may have spoilt the draft

@@ -7,13 +7,6 @@ from pbem.games.mogadishu.errata import Errata
 from pbem.games.mogadishu.rules import MogadishuRules
 from pbem.games.umpire.module import umpired_module
 
-
-def _on_board() -> type[MogadishuRules]:
-    from pbem.games.mogadishu.table import MogadishuOnTable
-
-    return MogadishuOnTable
-
-
 MODULE = umpired_module(
     MogadishuRules,
     Errata,
@@ -24,5 +17,5 @@ MODULE = umpired_module(
         "(TooFatLardies), which you need. The irregulars come from Happy Wanderer's Abyssinian War rules; their table "
         "is missing from the supplement, so ours stands in until you enter it."
     ),
-    on_board=_on_board,
+    on_board="pbem.games.mogadishu.table:MogadishuOnTable",
 )

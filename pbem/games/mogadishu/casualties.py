@@ -9,8 +9,7 @@ from pbem.games.mogadishu import engagement, irregulars, orders, politics, setti
 from pbem.games.mogadishu.morale import raise_motivation
 from pbem.games.mogadishu.state import SNA, US, Context, Unit
 from pbem.games.mogadishu.timing import call_test, expect_activation, expect_side, owe, owe_leader, owed_for
-from pbem.games.umpire.base import dice_text
-from pbem.games.umpire.words import counted
+from pbem.games.umpire.words import counted, dice_text
 
 _US_CASUALTIES = "US casualties"
 

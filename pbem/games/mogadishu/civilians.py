@@ -10,9 +10,8 @@ from pbem.games.mogadishu.orders import CROWD
 from pbem.games.mogadishu.state import SNA, US, Context, Crowd
 from pbem.games.mogadishu.timing import expect_activation, expect_side
 from pbem.games.mogadishu.units import expect_between
-from pbem.games.umpire.base import dice_text
 from pbem.games.umpire.orders import Declaration
-from pbem.games.umpire.words import counted
+from pbem.games.umpire.words import counted, dice_text
 
 _MOVES = {"stray": (1, True), "bolt": (2, True), "shelter": (1, False), "flee": (2, False)}
 """For each reaction that moves a crowd: how many dice, and whether the direction is random."""

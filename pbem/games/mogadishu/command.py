@@ -5,8 +5,7 @@ from pbem.games.mogadishu import civilians, irregulars, orders
 from pbem.games.mogadishu.state import MOST_MORALE, MOST_PIPS, SNA, US, Context, Phase
 from pbem.games.mogadishu.timing import expect_activation, expect_battle, expect_lists, expect_phase, expect_side
 from pbem.games.mogadishu.units import expect_between
-from pbem.games.umpire.base import dice_text
-from pbem.games.umpire.words import counted
+from pbem.games.umpire.words import counted, dice_text
 
 
 def start(ctx: Context, order: orders.Start) -> None:

@@ -7,8 +7,8 @@ from pbem.games.mogadishu import command, engagement, orders, politics, settings
 from pbem.games.mogadishu.orders import UNIT, Edge, UnitId
 from pbem.games.mogadishu.state import SNA, US, Context, Gunship, Unit
 from pbem.games.mogadishu.timing import call_test, expect_activation, expect_phase, expect_side
-from pbem.games.umpire.base import dice_text
 from pbem.games.umpire.orders import Declaration
+from pbem.games.umpire.words import dice_text
 
 _WEAPONS = {"rpg": ["RPG"], "light": ["light AA"], "heavy": ["heavy AA"], "other": []}
 _WIDE = {"true": 0, "one": 1, "two": 2, "three": 3, "four": 4}

@@ -6,8 +6,7 @@ from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, orders, settings, units
 from pbem.games.mogadishu.state import SNA, Context, Nerve, Unit
 from pbem.games.mogadishu.timing import call_test, expect_activation
-from pbem.games.umpire.base import dice_text
-from pbem.games.umpire.words import counted
+from pbem.games.umpire.words import counted, dice_text
 
 _STEPS: tuple[Nerve, ...] = get_args(Nerve)
 """The states of an irregular unit, from worst to best."""

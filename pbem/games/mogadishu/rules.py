@@ -134,7 +134,7 @@ class MogadishuRules(UmpireRules[State, Data]):
         for unit in (unit for unit in state.units if unit.side != side):
             unit.rounds, unit.khat = 0, unit.khat_shown
 
-    def planning(self, state: State) -> str | None:
+    def sealed_round(self, state: State) -> str | None:
         return "Force lists" if state.stage == "lists" else None
 
     def force_list(self, state: State, side: str) -> forces.ForceList:

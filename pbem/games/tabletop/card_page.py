@@ -43,7 +43,7 @@ class CardPage:
 
     @property
     def others(self) -> dict[str, str]:
-        return {other: self.rules.named(other) for other in self.rules.in_play(self.state) if other != self.side}
+        return {other: self.rules.named(other) for other in self.rules.rivals(self.state, self.side)}
 
     def removable(self) -> list[str]:
         allowed, state = Errata.of(self.rules).remove_deck, self.state

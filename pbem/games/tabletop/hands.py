@@ -96,7 +96,7 @@ def retrieve(ctx: Context, order: card_orders.Retrieve) -> None:
 
 
 def _other_side(ctx: Context, side: str) -> str:
-    others = [other for other in ctx.rules.in_play(ctx.state) if other != ctx.side]
+    others = ctx.rules.rivals(ctx.state, ctx.side)
     if side not in others:
         raise Illegal(f"Name another side that is in the game: {listed(others, 'or')}.")
     return ctx.rules.name(side)

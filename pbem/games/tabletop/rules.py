@@ -125,8 +125,7 @@ class TabletopRules(UmpireRules[State, DataStruct]):
     def expand(self, state: State, seat: str, order: Order) -> Sequence[Order]:
         side = self.seats[seat]
         if isinstance(order, orders.Pass | orders.PassTo):
-            others = [other for other in self.in_play(state) if other != side]
-            return (disambiguation.of_pass(order, self.sides, others),)
+            return (disambiguation.of_pass(order, self.sides, self.rivals(state, side)),)
         expanded = super().expand(state, seat, order)
         meant = [disambiguation.of_cards(each, state, side, Errata.of(self)) for each in expanded]
         if self.on_map is None:
@@ -136,7 +135,7 @@ class TabletopRules(UmpireRules[State, DataStruct]):
     def _read_side(self, words: str) -> str | None:
         return side if (side := words.replace(" ", "-").removesuffix(":")) in self.sides else None
 
-    def planning(self, state: State) -> str | None:
+    def sealed_round(self, state: State) -> str | None:
         return state.topic and f"Reveal {state.reveals}, {state.topic}"
 
     def drop_out(self, state: State, seat: str, table: Table) -> None:

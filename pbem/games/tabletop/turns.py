@@ -19,7 +19,7 @@ def pass_on(ctx: Context, order: orders.Pass) -> None:
 
 
 def pass_to(ctx: Context, order: orders.PassTo) -> None:
-    state, others = ctx.state, [side for side in ctx.rules.in_play(ctx.state) if side != ctx.side]
+    state, others = ctx.state, ctx.rules.rivals(ctx.state, ctx.side)
     if ctx.side != state.mover:
         raise OutOfTurn(f"The turn is with {ctx.rules.name(state.mover)}.")
     if state.topic:

@@ -18,24 +18,20 @@ from pbem.engine.orders import Order, Question, Term
 from pbem.engine.planning import DecisionKind
 from pbem.engine.shorthand import Shorthand
 from pbem.games.umpire.board_state import Unit
+from pbem.games.umpire.dice_tables import DiceTable, modifiers_text
 from pbem.games.umpire.dry_run import DiceNeeded, DryRunTable
 from pbem.games.umpire.errata import Errata
 from pbem.games.umpire.orders import Fact, Sealed
 from pbem.games.umpire.settings import MARKS, AgreedSettings, Amendable, Setting
-from pbem.games.umpire.state import BaseState, KitState, NumberedClaim, RecordedRoll, trial_copy
-from pbem.games.umpire.words import SHORTHAND, dice_of, upper_first
+from pbem.games.umpire.state import KitState, NumberedClaim, RecordedRoll, S, trial_copy
+from pbem.games.umpire.words import SHORTHAND, dice_of, dice_text, upper_first
 
-S = TypeVar("S", bound=BaseState)
 D = TypeVar("D", bound=msgspec.Struct)
 
 Handlers = Mapping[type[Order], Callable[[Any, Any], None]]
 """The function that plays each kind of order, called as `handler(ctx, order)`."""
 
 _ROLLS_KEPT = 8
-
-
-def dice_text(dice: Sequence[int]) -> str:
-    return f"die {dice[0]}" if len(dice) == 1 else f"dice {', '.join(map(str, dice))}"
 
 
 class Decision(NamedTuple):
@@ -148,13 +144,12 @@ class OrderContext(Generic[S, D]):
     ) -> str:
         """Rolls on a dice table, reports the sum and returns the outcome. A string names a modifier of the table's."""
         table = self.settings.table(key)
-        count, sides, _ = dice_of(table.dice)
-        added = table.amounts(modifiers)
+        (count, sides, _), amounts = dice_of(table.dice), table.amounts(modifiers)
+        self.before_consulting(table, amounts)
         dice = self.roll(key, count, sides, audience, owner=owner, about=about)
-        total = sum(dice) + sum(amount for _, amount in added)
-        outcome = table.outcome(sum(dice), total - sum(dice))
-        sum_text = "".join(f", {amount:+} {label}" for label, amount in added if amount)
-        sum_text += f" = {total}" if sum_text or count > 1 else ""
+        added = sum(amount for _, amount in amounts)
+        outcome, sum_text = table.outcome(sum(dice), added), modifiers_text(amounts)
+        sum_text += f" = {sum(dice) + added}" if sum_text or count > 1 else ""
         title = f"{table.title}{MARKS[table.origin]}{f', {about}' if about else ''}"
         text = f"{title}: {dice_text(dice)}{sum_text}: {table.outcomes[outcome]}."
         if audience == ALL:
@@ -162,6 +157,9 @@ class OrderContext(Generic[S, D]):
         else:
             self.tell(text, audience)
         return outcome
+
+    def before_consulting(self, table: DiceTable, modifiers: Sequence[tuple[str, int]]) -> None:
+        """A preview stops here, with the odds."""
 
     def new_claim(self, seat: str, line: str, subject: str = "") -> NumberedClaim:
         self.kit.last_number += 1
@@ -304,12 +302,13 @@ class BaseRules(Rules[S], Generic[S, D]):
         """Ends the game, once `report end` has been confirmed."""
         ctx.end(winner)
 
-    def planning(self, state: S) -> str | None:
+    def sealed_round(self, state: S) -> str | None:
         """The title of the sealed orders being written now, different for each round: `Orders for day 3`."""
         return None
 
-    def planners(self, side: str) -> Sequence[str]:
-        return [seat for seat, its in self.seats.items() if its == side]
+    def drafters(self, side: str) -> Sequence[str]:
+        """The seats that write the side's sealed orders."""
+        return self.seats_of(side)
 
     def check_draft(self, ctx: OrderContext[S, D], draft: Sequence[Sealed], whole: bool) -> None:
         """Refuses an illegal draft, changing nothing. It runs as each line is added, and with `whole` at the seal."""
@@ -319,7 +318,7 @@ class BaseRules(Rules[S], Generic[S, D]):
         return ()
 
     def resolve(self, ctx: OrderContext[S, D], drafts: Mapping[str, Sequence[Sealed]], /) -> None:
-        """Plays the drafts once every side has sealed. It must refuse nothing, and must end or change `planning`."""
+        """Plays the drafts once every side has sealed. It must refuse nothing, and end or change `sealed_round`."""
 
     # What the kit provides
 
@@ -329,6 +328,17 @@ class BaseRules(Rules[S], Generic[S, D]):
 
     def in_play(self, state: S) -> list[str]:
         return [side for side in self.sides if side not in state.kit.dropped_out]
+
+    @property
+    def players(self) -> list[str]:
+        """The seats other than the umpire's."""
+        return [seat for seat, side in self.seats.items() if side != UMPIRE]
+
+    def seats_of(self, side: str) -> list[str]:
+        return [seat for seat, its in self.seats.items() if its == side]
+
+    def rivals(self, state: S, side: str | None) -> list[str]:
+        return [other for other in self.in_play(state) if other != side]
 
     def enemy(self, side: str) -> str:
         return next(other for other in self.sides if other != side)

@@ -78,6 +78,11 @@ def proposed(rules: AnyRules, state: BaseState) -> Iterator[ProposedAmendment]:
                 )
 
 
+def unreported(rules: AnyRules, state: BaseState) -> Iterator[ProposedAmendment]:
+    """The amendments to propose, for the figures that no waiting report amends."""
+    return (each for each in proposed(rules, state) if not state.kit.is_reported(Amend(each.field, each.value).subject))
+
+
 def announce(ctx: AnyContext, known: Iterable[ProposedAmendment]) -> None:
     """Reports the proposed amendments that are not among `known`, and drops corrections that no longer need one."""
     lines, now = {each.line for each in known}, list(proposed(ctx.rules, ctx.state))

@@ -11,7 +11,7 @@ from pbem.games.umpire.dry_run import DryRunTable
 from pbem.games.umpire.errata import DeclarationErrata
 from pbem.games.umpire.history import ReplayResult, changes, figures
 from pbem.games.umpire.orders import Amend, Declaration, Retract, Settle
-from pbem.games.umpire.state import BaseState, KitState, NumberedClaim
+from pbem.games.umpire.state import BaseState, KitState, NumberedClaim, numbered
 from pbem.games.umpire.words import listed
 
 _DECLARATIONS_KEPT = 300
@@ -52,7 +52,7 @@ def repeat_warning(rules: AnyRules, claim: NumberedClaim) -> str:
 
 def find(kit: KitState, number: int) -> NumberedClaim | None:
     """The declaration with this number, if it is disputed or still can be."""
-    return next((claim for claim in (*kit.declared, *kit.disputed) if claim.number == number), None)
+    return numbered((*kit.declared, *kit.disputed), number)
 
 
 def at_stake(rules: AnyRules, kit: KitState, claim: NumberedClaim) -> NumberedClaim | None:

@@ -1,9 +1,10 @@
 """Builds the seats and the `Module` of an umpired game."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from inspect import getfile
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from pbem.engine.contract import UMPIRE, Json, Module, Option
@@ -32,15 +33,16 @@ def umpired_module(
     id: str,
     title: str,
     about: str,
-    on_board: Callable[[], type[UmpireRules[Any, Any]]] | None = None,
+    on_board: str,
 ) -> Module:
     """A game whose TOML files are in `data/` beside its rules. Only the first seat of each side must be taken.
 
-    `on_board` imports its rules for the option `board`, which a game without that never loads.
+    `on_board` names its rules for the option `board`, as `module:Class`. A game without that never loads them.
     """
 
     def build(revision: int, options: Json, data: Json) -> UmpireRules[Any, Any]:
-        return (on_board() if on_board and options.get(BOARD.key) == "on" else rules)(revision, options, data)
+        chosen: type[UmpireRules[Any, Any]] = resolve_name(on_board) if options.get(BOARD.key) == "on" else rules
+        return chosen(revision, options, data)
 
     stems = (*rules.data_type.__struct_fields__, "settings", "tables")
     files = tuple(Path(getfile(rules)).with_name("data") / f"{stem}.toml" for stem in stems)
@@ -54,7 +56,7 @@ def umpired_module(
         seats=tuple(seat for seat in rules.seats if seat in first.values()),
         optional_seats=tuple(seat for seat in rules.seats if seat not in first.values()),
         names=rules.names,
-        options=(BOARD,) if on_board else (),
+        options=(BOARD,),
         load_data=partial(read_files, files),
         build=build,
         data_files=files,

@@ -1,10 +1,11 @@
 """Sealed notes and free rolls."""
 
+from pbem.engine.contract import ALL
 from pbem.engine.errors import Illegal
-from pbem.games.umpire.base import AnyContext, dice_text
+from pbem.games.umpire.base import AnyContext
 from pbem.games.umpire.orders import Note, Reveal, Roll
 from pbem.games.umpire.state import Secret
-from pbem.games.umpire.words import dice_of
+from pbem.games.umpire.words import dice_of, sum_text
 
 MOST_SECRETS = 500
 
@@ -20,9 +21,8 @@ def roll(ctx: AnyContext, order: Roll) -> None:
         raise Illegal("A free roll has 1 to 100 dice, each of 2 to 100 sides.")
     if order.secret:
         _expect_room(ctx)
-    dice = ctx.roll("free", count, sides, ctx.side) if order.secret else ctx.roll("free", count, sides)
-    total = f"{f', {added:+}' if added else ''} = {sum(dice) + added}" if count > 1 or added else ""
-    text = f"{order.dice} for {order.purpose.rstrip('.')}: {dice_text(dice)}{total}"
+    dice = ctx.roll("free", count, sides, ctx.side if order.secret else ALL)
+    text = f"{order.dice} for {order.purpose.rstrip('.')}: {sum_text(dice, added)}"
     if order.secret:
         _file(ctx, text, others=f"A secret roll is made by {ctx.name}.")
     else:

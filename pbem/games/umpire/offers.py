@@ -7,8 +7,7 @@ from pbem.engine.contract import UMPIRE, Offer
 from pbem.engine.errors import Refusal
 from pbem.games.umpire import corrections, orders
 from pbem.games.umpire.base import AnyRules
-from pbem.games.umpire.page import DETAILED, EMPTY_DRAFT, answers, dispute_form, settle_form
-from pbem.games.umpire.reports import awaited, fact_text
+from pbem.games.umpire.page import DETAILED, EMPTY_DRAFT, answers, dispute_form, may_dispute, settle_form
 from pbem.games.umpire.settings import AgreedSettings
 from pbem.games.umpire.state import BaseState, NumberedClaim
 from pbem.games.umpire.words import as_written
@@ -26,9 +25,9 @@ def candidates(rules: AnyRules, state: BaseState, seat: str) -> Iterator[Offer]:
         yield from _setting_resets(rules, rules.settings(state))
         return
     for claim in kit.waiting:
-        about = f"number {claim.number}, {fact_text(claim)}"
+        about = f"number {claim.number}, {claim.text}"
         yield from (Offer(action.line, f"{action.label}: {about}") for action in answers(rules, claim, side))
-        if _may_dispute(rules, claim, side):
+        if may_dispute(rules, claim, side):
             yield Offer(
                 f"dispute {claim.number} that is not what happened", f"Dispute {about}", form=dispute_form(claim)
             )
@@ -37,7 +36,7 @@ def candidates(rules: AnyRules, state: BaseState, seat: str) -> Iterator[Offer]:
     for each in corrections.proposed(rules, state):
         yield Offer(each.line, f"Correct {each.field} to {each.value}")
     yield from rules.examples(state, seat)
-    if rules.planning(state):
+    if rules.sealed_round(state):
         yield Offer("seal", "Seal your orders", warning="" if kit.drafts.get(side) else EMPTY_DRAFT)
         if not kit.drafts.get(side):  # it would throw a draft away
             yield Offer("seal default", "Seal the default orders", warning="The enemy will see that you chose them.")
@@ -81,13 +80,12 @@ def blanks(rules: AnyRules, state: BaseState, seat: str) -> Iterator[Blank]:
     if not kit.begun:
         return
     if side == UMPIRE:
-        players = as_written(each for each, its in rules.seats.items() if its != UMPIRE)
-        yield Blank(orders.ActFor, "Act for a player", _AGREEING, choices={"seat": players})
+        yield Blank(orders.ActFor, "Act for a player", _AGREEING, choices={"seat": as_written(rules.players)})
         if numbers := _by_number(kit.waiting):
             yield Blank(orders.Rule, "Rule", _AGREEING, choices={"number": numbers}, labels={"ruling": "The true fact"})
     else:
         for claim in kit.waiting:
-            if _may_dispute(rules, claim, side):
+            if may_dispute(rules, claim, side):
                 values = {"number": str(claim.number)}
                 yield Blank(orders.Dispute, dispute_form(claim), _AGREEING, values=values, fixed=frozenset(values))
         if numbers := _by_number([claim for claim in reversed(kit.declared) if claim.side != side][:30]):
@@ -112,9 +110,5 @@ def _settle_and_retract_forms(state: BaseState, fields: dict[str, str]) -> Itera
         yield Blank(orders.Retract, "Retract a declaration", _AGREEING, {"number": numbers}, labels={"number": "Which"})
 
 
-def _may_dispute(rules: AnyRules, claim: NumberedClaim, side: str) -> bool:
-    return side in awaited(rules.sides, claim) and side not in claim.objections
-
-
 def _by_number(items: Iterable[NumberedClaim]) -> dict[str, str]:
-    return {str(claim.number): f"{claim.number}. {fact_text(claim)}" for claim in items}
+    return {str(claim.number): f"{claim.number}. {claim.text}" for claim in items}

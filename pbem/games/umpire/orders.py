@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar
 from msgspec.structs import asdict
 
 from pbem.engine.errors import BadField
+from pbem.engine.made_up import hyphenated
 from pbem.engine.orders import Order, Question, Term, Text
 from pbem.games.umpire.words import DICE, SEAT
 
@@ -50,7 +51,8 @@ class Declaration(Order, frozen=True):
         return self.event_format.format_map(asdict(self))
 
     def declares(self, side: str) -> tuple[str, ...]:
-        return tuple(key.format_map(asdict(self) | {"side": side}) for key in self.declares_format)
+        names = {field: hyphenated(value) for field, value in asdict(self).items() if isinstance(value, str)}
+        return tuple(key.format_map(names | {"side": side}) for key in self.declares_format)
 
 
 class Sealed(Order, frozen=True):

@@ -10,8 +10,7 @@ from pbem.games.umpire import corrections, declarations
 from pbem.games.umpire.base import AnyRules
 from pbem.games.umpire.errata import DeclarationErrata
 from pbem.games.umpire.notes import filed_text
-from pbem.games.umpire.orders import Amend, Retract
-from pbem.games.umpire.reports import awaited, fact_text
+from pbem.games.umpire.orders import Retract
 from pbem.games.umpire.settings import MARKS, AgreedSettings
 from pbem.games.umpire.state import BaseState, NumberedClaim
 
@@ -26,7 +25,7 @@ def blocks(rules: AnyRules, state: BaseState, side: str | None) -> Iterator[Bloc
     items = (_claim_card(rules, state, claim, side) for claim in kit.waiting)
     if cards := (*items, *_corrections(rules, state, side), *_repeats(rules, state, side)):
         yield Cards("To be agreed", cards, urgent=True)
-    if kit.begun and rules.planning(state):
+    if kit.begun and rules.sealed_round(state):
         yield from _drafts(rules, state, side)
     if kit.begun:
         yield from rules.blocks(state, side)
@@ -49,7 +48,7 @@ def answers(rules: AnyRules, claim: NumberedClaim, side: str | None) -> Iterator
     if side == UMPIRE:
         yield Action(f"rule {number} stands", "It stands")
         yield Action(f"rule {number} falls", "It falls")
-    if side in awaited(rules.sides, claim):
+    if side in claim.awaited(rules.sides):
         yield Action(f"confirm {number}", "Let it stand" if claim.objections else "Confirm")
     if side == claim.side and claim.subject:
         yield Action(f"withdraw {number}", "Withdraw")
@@ -59,9 +58,13 @@ def answers(rules: AnyRules, claim: NumberedClaim, side: str | None) -> Iterator
         yield Action(f"diceoff {number}", "Dice for it")
 
 
+def may_dispute(rules: AnyRules, claim: NumberedClaim, side: str | None) -> bool:
+    return side in claim.awaited(rules.sides) and side not in claim.objections
+
+
 def dispute_form(claim: NumberedClaim) -> str:
     """The label of the form that disputes this claim and no other."""
-    return f"Dispute number {claim.number}, {fact_text(claim)}"
+    return f"Dispute number {claim.number}, {claim.text}"
 
 
 def settle_form(claim: NumberedClaim) -> str:
@@ -81,11 +84,9 @@ def _claim_card(rules: AnyRules, state: BaseState, claim: NumberedClaim, side: s
     settling = [Action("", "Amend it", settle_form(claim))] * bool(
         side and detailed and errata.settling and not claim.subject
     )
-    objecting = [Action("", "Dispute", dispute_form(claim))] * (
-        side in awaited(rules.sides, claim) and side not in claim.objections
-    )
+    objecting = [Action("", "Dispute", dispute_form(claim))] * may_dispute(rules, claim, side)
     return Card(
-        f"{claim.number}. {fact_text(claim)}",
+        f"{claim.number}. {claim.text}",
         "Disputed" if claim.objections else "Waiting",
         "bad" if claim.objections else "warn",
         tuple(lines),
@@ -94,11 +95,10 @@ def _claim_card(rules: AnyRules, state: BaseState, claim: NumberedClaim, side: s
 
 
 def _corrections(rules: AnyRules, state: BaseState, side: str | None) -> Iterator[Card]:
-    for each in corrections.proposed(rules, state):
-        if not state.kit.is_reported(Amend(each.field, each.value).subject):
-            actions = (Action(each.line, f"Make it {each.value}"), Action(each.declining, f"Leave it {each.now}"))
-            lines = (each.why, f"It is {each.now}, and should be {each.value}.")
-            yield Card(each.label, "To correct", "warn", lines, actions=actions if side else ())
+    for each in corrections.unreported(rules, state):
+        actions = (Action(each.line, f"Make it {each.value}"), Action(each.declining, f"Leave it {each.now}"))
+        lines = (each.why, f"It is {each.now}, and should be {each.value}.")
+        yield Card(each.label, "To correct", "warn", lines, actions=actions if side else ())
 
 
 def _repeats(rules: AnyRules, state: BaseState, side: str | None) -> Iterator[Card]:
@@ -123,7 +123,7 @@ def _drafts(rules: AnyRules, state: BaseState, viewer: str | None) -> Iterator[B
                 *(Action(f"drop {at + 1}", f"Drop {at + 1}") for at in range(len(lines))),
                 Action("clear", "Clear"),
             ]
-        actions = [replace(action, seats=tuple(rules.planners(side))) for action in actions]
+        actions = [replace(action, seats=tuple(rules.drafters(side))) for action in actions]
         cards.append(
             Card(
                 "Your draft" if side == viewer else rules.title(side),
@@ -133,7 +133,7 @@ def _drafts(rules: AnyRules, state: BaseState, viewer: str | None) -> Iterator[B
                 actions=tuple(actions) if side == viewer else (),
             )
         )
-    yield Cards(str(rules.planning(state)), tuple(cards), urgent=True)
+    yield Cards(str(rules.sealed_round(state)), tuple(cards), urgent=True)
 
 
 def _secrets(rules: AnyRules, state: BaseState, viewer: str | None) -> Iterator[Block]:

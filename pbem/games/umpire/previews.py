@@ -1,18 +1,13 @@
 """Previews: the state as one side knows it, and the odds of an order that rolls on a dice table."""
 
 from collections.abc import Sequence
-from typing import NoReturn, TypeVar
 
 from pbem.engine.blocks import Grid
-from pbem.engine.contract import ALL
 from pbem.games.umpire import declarations, page
 from pbem.games.umpire.base import AnyRules, BaseRules, D, OrderContext
-from pbem.games.umpire.chances import chance_table
+from pbem.games.umpire.dice_tables import DiceTable
 from pbem.games.umpire.dry_run import DiceNeeded
-from pbem.games.umpire.state import BaseState, copied
-from pbem.games.umpire.words import dice_of
-
-S = TypeVar("S", bound=BaseState)
+from pbem.games.umpire.state import S, copied
 
 
 def known_state(rules: AnyRules, state: S, side: str) -> S | None:
@@ -41,18 +36,5 @@ class TableConsulted(DiceNeeded):
 class OddsContext(OrderContext[S, D]):
     """Ends a dry run at its first dice table, with the chance of each outcome."""
 
-    def consult(
-        self,
-        key: str,
-        about: str = "",
-        modifiers: Sequence[str | tuple[str, int]] = (),
-        audience: str = ALL,
-        *,
-        owner: str | None = None,
-    ) -> NoReturn:
-        table = self.settings.table(key)
-        count, sides, _ = dice_of(table.dice)
-        added = table.amounts(modifiers)
-        title = ", ".join((table.title, table.dice, *(f"{amount:+} {label}" for label, amount in added if amount)))
-        total = sum(amount for _, amount in added)
-        raise TableConsulted(chance_table(title, count, sides, lambda roll: table.outcomes[table.outcome(roll, total)]))
+    def before_consulting(self, table: DiceTable, modifiers: Sequence[tuple[str, int]]) -> None:
+        raise TableConsulted(table.odds(modifiers))

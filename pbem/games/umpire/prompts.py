@@ -1,16 +1,30 @@
-"""Works out which seats are due, and the prompt that each is shown."""
+"""Works out which seats are due, the prompt that each is shown, and the kinds of decision that a plan can be for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pbem.engine.contract import UMPIRE, Prompt
+from pbem.engine.planning import DecisionKind, Situation
 from pbem.games.umpire import corrections
 from pbem.games.umpire.base import AnyRules, Decision
 from pbem.games.umpire.errata import DeclarationErrata
-from pbem.games.umpire.orders import Amend
-from pbem.games.umpire.reports import awaited, fact_text
 from pbem.games.umpire.settings import SILENCE
 from pbem.games.umpire.state import BaseState, NumberedClaim
 from pbem.games.umpire.words import counted
+
+_SEALED = DecisionKind("orders", "your next sealed orders", may_not_come=False)
+_TOGETHER = DecisionKind("together", "a round in which all sides play at once", ("ready",))
+_REPORT = DecisionKind("report", "a report that waits for your answer", ("confirm", "dispute"))
+
+
+def decision_kinds(rules: AnyRules, *, has_board: bool) -> tuple[DecisionKind, ...]:
+    return (*rules.own_decisions, *[_SEALED] * bool(rules.sealed_orders), *[_TOGETHER] * has_board, _REPORT)
+
+
+def situation(rules: AnyRules, state: BaseState, seat: str) -> Situation:
+    """A decision's kind is the first word of its `matter`."""
+    matters = (matter for prompt in prompts(rules, state) if prompt.seat == seat for matter in prompt.matters)
+    sealing = rules.sealed_round(state) if state.kit.begun else None
+    return Situation({matter: _SEALED.name if matter == sealing else matter.split()[0] for matter in matters})
 
 
 def prompts(rules: AnyRules, state: BaseState) -> Iterator[Prompt]:
@@ -38,23 +52,21 @@ def _decisions(rules: AnyRules, state: BaseState) -> Iterator[Decision]:
         )
         return
     for claim in kit.waiting:
-        yield from _decisions_on(
-            sides, claim, silence=rules.settings(state)[SILENCE], errata=DeclarationErrata.of(rules)
-        )
+        yield from _decisions_on(rules, state, claim)
     why = ""
-    for each in corrections.proposed(rules, state):
-        if each.due and not kit.is_reported(Amend(each.field, each.value).subject):
+    for each in corrections.unreported(rules, state):
+        if each.due:
             opening, why = "Also send" if each.why == why else f"{each.why} Send", each.why
             text = f'{opening} "{each.line}", or "{each.declining}" to leave it.'
             yield from (
                 Decision(side, f"correct {each.field}", text, "Correcting a figure.", timed=False) for side in sides
             )
-    if planning := rules.planning(state):
-        text = f'{planning}: write your orders, then send "seal".'
+    if title := rules.sealed_round(state):
+        text = f'{title}: write your orders, then send "seal".'
         for side in sides:
             if side not in kit.sealed:
-                for seat in rules.planners(side):
-                    yield Decision(seat, planning, text, "Writing sealed orders.", "seal default")
+                for seat in rules.drafters(side):
+                    yield Decision(seat, title, text, "Writing sealed orders.", "seal default")
     if board := kit.board:
         text = 'All sides play on the board now. Do your part, then send "ready".'
         playing = (side for side in board.playing if side in sides)
@@ -64,17 +76,16 @@ def _decisions(rules: AnyRules, state: BaseState) -> Iterator[Decision]:
     yield from rules.decisions(state)
 
 
-def _decisions_on(
-    sides: Sequence[str], claim: NumberedClaim, *, silence: bool, errata: DeclarationErrata
-) -> Iterator[Decision]:
-    number, what = claim.number, f'Number {claim.number}, "{fact_text(claim)}",'
+def _decisions_on(rules: AnyRules, state: BaseState, claim: NumberedClaim) -> Iterator[Decision]:
+    number, what = claim.number, f'Number {claim.number}, "{claim.text}",'
     if not claim.objections:
-        for side in awaited(sides, claim):
-            timeout = f"confirm {number}" if silence else None
+        for side in claim.awaited(rules.in_play(state)):
+            timeout = f"confirm {number}" if rules.settings(state)[SILENCE] else None
             yield Decision(
                 side, f"report {number}", f"{what} waits: confirm or dispute it.", "Answering a report.", timeout
             )
         return
+    errata = DeclarationErrata.of(rules)
     cure = "report the true fact" if claim.subject else "agree an amendment"
     if errata.settling and not claim.subject:
         cure += f' ("report settle {number} amend FIGURE VALUE")'

@@ -9,15 +9,11 @@ from pbem.games.umpire import corrections, declarations, history, orders
 from pbem.games.umpire.base import AnyContext
 from pbem.games.umpire.errata import DeclarationErrata
 from pbem.games.umpire.orders import Amend, End, Fact, Retract, Settle
-from pbem.games.umpire.state import NumberedClaim
+from pbem.games.umpire.state import NumberedClaim, numbered
 from pbem.games.umpire.words import listed
 
 MOST_PENDING = 20
 """How many reports one side can have waiting. Each is checked again after every order."""
-
-
-def fact_text(claim: NumberedClaim) -> str:
-    return claim.line.removeprefix("report ")
 
 
 def report(ctx: AnyContext, fact: Fact) -> None:
@@ -50,7 +46,7 @@ def report(ctx: AnyContext, fact: Fact) -> None:
     kit.waiting = [*(each for each in kit.waiting if each not in stale), claim]
     instead = "".join(f" It takes the place of number {each.number}." for each in stale)
     besides = f" It is in addition to {_numbers(earlier)}." if earlier else ""
-    ctx.tell(f"Number {claim.number}, reported by {ctx.name}: {fact_text(claim)}.{instead}{besides}")
+    ctx.tell(f"Number {claim.number}, reported by {ctx.name}: {claim.text}.{instead}{besides}")
     if type(fact) is Amend and kit.disputed and DeclarationErrata.of(ctx.rules).settling:
         settling = write(Settle(fact.field, fact.value, kit.disputed[-1].number))
         ctx.tell(f'It settles no dispute. To settle one, name it, as in "{settling}".')
@@ -68,7 +64,7 @@ def _expect_room_after(ctx: AnyContext, earlier: Sequence[NumberedClaim], seat: 
 
 
 def confirm(ctx: AnyContext, order: orders.Confirm) -> None:
-    declared = next((claim for claim in ctx.kit.declared if claim.number == order.number), None)
+    declared = numbered(ctx.kit.declared, order.number)
     if declared and DeclarationErrata.of(ctx.rules).conceding:
         ctx.kit.declared.remove(_theirs(ctx, declared))
         ctx.tell(f"Number {declared.number} is confirmed by {ctx.name}, and can be disputed no longer.")
@@ -79,13 +75,13 @@ def confirm(ctx: AnyContext, order: orders.Confirm) -> None:
     claim.agreed.append(ctx.side)
     _drop_objection(claim, ctx.side)
     ctx.tell(f"Number {claim.number} is confirmed by {ctx.name}.")
-    if not awaited(ctx.rules.in_play(ctx.state), claim):
+    if not claim.awaited(ctx.rules.in_play(ctx.state)):
         _stands(ctx, claim)
 
 
 def dispute(ctx: AnyContext, order: orders.Dispute) -> None:
     kit = ctx.kit
-    declared = next((claim for claim in kit.declared if claim.number == order.number), None)
+    declared = numbered(kit.declared, order.number)
     claim = _theirs(ctx, declared or _waiting(ctx, order.number))
     if ctx.side in claim.objections:
         raise Illegal(f"Your side disputes number {claim.number} already.")
@@ -146,7 +142,7 @@ def dice_off(ctx: AnyContext, order: orders.DiceOff) -> None:
         return
     # The die speaks only for those who threw it. A side that has not answered yet still must.
     claim.agreed, claim.objections, claim.dice_off_sides = [*claim.agreed, *claim.objections], {}, []
-    if not awaited(ctx.rules.in_play(ctx.state), claim):
+    if not claim.awaited(ctx.rules.in_play(ctx.state)):
         _stands(ctx, claim)
 
 
@@ -171,18 +167,11 @@ def rule(ctx: AnyContext, order: orders.Rule) -> None:
     _apply_fact(ctx.acting_as(claim.seat), fact, settles=False)
 
 
-def awaited(sides: Sequence[str], claim: NumberedClaim) -> list[str]:
-    """The sides that have yet to agree to a claim. A declaration needs only those that objected."""
-    if not claim.subject:
-        return list(claim.objections)
-    return [side for side in sides if side != claim.side and side not in claim.agreed]
-
-
 def lapse(ctx: AnyContext) -> None:
     """Drops the waiting reports that have become illegal, so that all that are left can be confirmed."""
     for claim in (each for each in ctx.kit.pending if ctx.kit.known_to in ("", each.side)):
         try:
-            ctx.rules.dry_run(ctx.state, claim.seat, ctx.rules.grammar.parse(claim.line))
+            ctx.rules.dry_run(ctx.state, claim.seat, _fact(ctx, claim))
         except Refusal:
             overtaken(ctx, claim)
 
@@ -195,7 +184,7 @@ def go_on_without(ctx: AnyContext) -> None:
         _drop_objection(claim, ctx.side)
     sides = ctx.rules.in_play(ctx.state)
     lapse(ctx)
-    while agreed := next((claim for claim in ctx.kit.waiting if not awaited(sides, claim)), None):
+    while agreed := next((claim for claim in ctx.kit.waiting if not claim.awaited(sides)), None):
         ctx.tell(f"Number {agreed.number} lacks nobody's agreement now, and stands.")
         _stands(ctx, agreed)
         lapse(ctx)
@@ -217,9 +206,8 @@ def _numbers(items: Sequence[NumberedClaim]) -> str:
 
 
 def _waiting(ctx: AnyContext, number: int) -> NumberedClaim:
-    for claim in ctx.kit.waiting:
-        if claim.number == number:
-            return claim
+    if claim := numbered(ctx.kit.waiting, number):
+        return claim
     waiting = ", ".join(str(claim.number) for claim in ctx.kit.waiting) or "none"
     fate = "waits for no answer" if 1 <= number <= ctx.kit.last_number else "does not exist"
     raise Illegal(f"Number {number} {fate}. Waiting now: {waiting}.")

@@ -26,19 +26,18 @@ from pbem.games.umpire import (
     offers,
     orders,
     page,
-    planning,
     previews,
     prompts,
     reach,
     reports,
     sealing,
 )
-from pbem.games.umpire.base import BaseRules, D, Handlers, OrderContext, S
+from pbem.games.umpire.base import BaseRules, D, Handlers, OrderContext
 from pbem.games.umpire.dry_run import DiceNeeded, DryRunTable
 from pbem.games.umpire.errata import DeclarationErrata, Errata
 from pbem.games.umpire.orders import ActFor, Declaration, Fact, Sealed
 from pbem.games.umpire.settings import AgreedSettings
-from pbem.games.umpire.state import trial_copy
+from pbem.games.umpire.state import S, trial_copy
 from pbem.games.umpire.words import VOCABULARY
 
 if TYPE_CHECKING:
@@ -147,10 +146,10 @@ class UmpireRules(BaseRules[S, D]):
         return (*on_board, *offers.blanks(self, state, seat))
 
     def decision_kinds(self, seat: str) -> Sequence[DecisionKind]:
-        return planning.decision_kinds(self, has_board=self.board is not None)
+        return prompts.decision_kinds(self, has_board=self.board is not None)
 
     def situation(self, state: S, seat: str) -> Situation:
-        return planning.situation(self, state, seat)
+        return prompts.situation(self, state, seat)
 
     def typed_names(self, state: S, seat: str) -> Sequence[str]:
         return self.board.names(state, self.seats[seat]) if self.board else ()
@@ -208,7 +207,7 @@ class UmpireRules(BaseRules[S, D]):
 
     def substitute(self, state: S, seat: str) -> None:
         side = self.seats[seat]
-        if side != UMPIRE and seat in self.planners(side):
+        if side != UMPIRE and seat in self.drafters(side):
             sealing.forget(state.kit, side)
         if state.kit.board:
             state.kit.board.awaited.clear()
@@ -288,11 +287,10 @@ class UmpireRules(BaseRules[S, D]):
             self.handle(ctx, order)
 
     def _as_proxy(self, ctx: OrderContext[S, D], order: ActFor) -> OrderContext[S, D]:
-        players = [seat for seat, side in self.seats.items() if side != UMPIRE]
         if ctx.side != UMPIRE:
             raise Illegal("Only an umpire acts for another seat.")
-        if order.seat not in players:
-            raise Illegal(f'No player has the seat "{order.seat}". The seats are: {", ".join(players)}.')
+        if order.seat not in self.players:
+            raise Illegal(f'No player has the seat "{order.seat}". The seats are: {", ".join(self.players)}.')
         if self.seats[order.seat] in ctx.kit.dropped_out:
             raise Illegal(f"The side of {order.seat} has resigned.")
         if type(order.order) not in (*self._handlers, *self.sealed_orders):

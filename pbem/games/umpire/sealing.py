@@ -60,7 +60,7 @@ def open_if_all_sealed(ctx: AnyContext) -> None:
 
 
 def unseal(ctx: AnyContext, order: Unseal) -> None:
-    _expect_planner(ctx)
+    _expect_drafter(ctx)
     if ctx.side not in ctx.kit.sealed:
         raise Illegal("Your side has not sealed.")
     ctx.kit.sealed.remove(ctx.side)
@@ -72,15 +72,15 @@ def forget(kit: KitState, side: str) -> None:
     kit.sealed = [each for each in kit.sealed if each != side]
 
 
-def _expect_planner(ctx: AnyContext) -> None:
-    if ctx.rules.planning(ctx.state) is None:
+def _expect_drafter(ctx: AnyContext) -> None:
+    if ctx.rules.sealed_round(ctx.state) is None:
         raise OutOfTurn("No sealed orders are being written now.")
-    if ctx.seat not in (planners := ctx.rules.planners(ctx.side)):
-        raise Illegal(f"Your side's sealed orders are written by {' or '.join(planners)}.")
+    if ctx.seat not in (drafters := ctx.rules.drafters(ctx.side)):
+        raise Illegal(f"Your side's sealed orders are written by {' or '.join(drafters)}.")
 
 
 def _draft(ctx: AnyContext) -> list[DraftLine]:
-    _expect_planner(ctx)
+    _expect_drafter(ctx)
     if ctx.side in ctx.kit.sealed:
         raise OutOfTurn('Your side has sealed its orders. Send "unseal" to change them.')
     return ctx.kit.drafts.get(ctx.side, [])

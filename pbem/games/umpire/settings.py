@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from pbem.engine.errors import Malformed, SetupError
-from pbem.games.umpire.tables import DiceTable, Provenance
+from pbem.games.umpire.dice_tables import DiceTable, Provenance
 from pbem.games.umpire.words import listed
 
 T = TypeVar("T")

@@ -1,5 +1,6 @@
 """The part of the state that the kit keeps for every umpired game."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 import msgspec
@@ -27,6 +28,20 @@ class NumberedClaim(msgspec.Struct):
     """The sides that have asked for a dice-off."""
     repeats: int = 0
     """The number of another player's declaration, of what may be the same event."""
+
+    @property
+    def text(self) -> str:
+        return self.line.removeprefix("report ")
+
+    def awaited(self, sides: Iterable[str]) -> list[str]:
+        """Those of the sides that have yet to agree. A declaration needs only those that objected."""
+        if not self.subject:
+            return list(self.objections)
+        return [side for side in sides if side != self.side and side not in self.agreed]
+
+
+def numbered(claims: Iterable[NumberedClaim], number: int) -> NumberedClaim | None:
+    return next((claim for claim in claims if claim.number == number), None)
 
 
 RecordedRoll = tuple[str, int, list[int]]
@@ -124,10 +139,10 @@ class BaseState(msgspec.Struct, kw_only=True):
     kit: KitState = msgspec.field(default_factory=KitState)
 
 
-_S = TypeVar("_S", bound=BaseState)
+S = TypeVar("S", bound=BaseState)
 
 
-def trial_copy(state: _S) -> _S:
+def trial_copy(state: S) -> S:
     """A copy on which to try a game's own order. It shares the board, which may be large and which those only read."""
     if (board := state.kit.board) is None:
         return copied(state)

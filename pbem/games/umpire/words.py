@@ -46,6 +46,16 @@ def dice_of(dice: str) -> tuple[int, int, int]:
     return int(count), int(sides), sum(map(int, added))
 
 
+def dice_text(dice: Sequence[int]) -> str:
+    return f"die {dice[0]}" if len(dice) == 1 else f"dice {', '.join(map(str, dice))}"
+
+
+def sum_text(dice: Sequence[int], added: int = 0) -> str:
+    """As in `dice 3, 4, +1 = 8`. A single die with nothing added has no total."""
+    total = f"{f', {added:+}' if added else ''} = {sum(dice) + added}" if dice[1:] or added else ""
+    return dice_text(dice) + total
+
+
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count} {one if count == 1 else many or one + 's'}"
 

@@ -10,7 +10,7 @@ from pbem.engine.play.preview import preview_message
 from pbem.engine.play.seat_view import offers_of, view_of
 from pbem.games import compass, keren
 from pbem.games.umpire.base import BaseRules
-from pbem.games.umpire.chances import chance_table
+from pbem.games.umpire.dice_tables import chance_table
 from tests.support.small_box import Game
 
 

@@ -6,14 +6,13 @@ from pbem.engine.blocks import Grid
 from pbem.engine.box import ResultTable
 from pbem.engine.errors import Illegal, Malformed
 from pbem.engine.made_up import name_key
-from pbem.games.umpire.base import dice_text
 from pbem.games.umpire.board import logged, orders
 from pbem.games.umpire.board.changes import Actor
 from pbem.games.umpire.board.equipment import Equipment
 from pbem.games.umpire.board.logged import unquoted
 from pbem.games.umpire.board.pieces import checked_name
-from pbem.games.umpire.chances import chance_table
-from pbem.games.umpire.words import listed
+from pbem.games.umpire.dice_tables import chance_table
+from pbem.games.umpire.words import listed, sum_text
 
 MOST_COUNTERS = 50
 """That a side can make."""
@@ -65,9 +64,8 @@ def roll_on(actor: Actor, order: orders.RollOn) -> str:
     result = _result(table, column, sum(dice) + added)
     meaning = dict(table.legend).get(result)
     about = "".join((f" at {column}" * bool(column), f" for {order.purpose.rstrip('.')}" * bool(order.purpose)))
-    total = f"{f', {added:+}' if added else ''} = {sum(dice) + added}" if dice[1:] or added else ""
     outcome = (result or "no effect") + (f" ({' '.join(meaning.split()).rstrip('.')})" if meaning else "")
-    actor.say(text := f"{actor.name} rolls on {name}{about}: {dice_text(dice)}{total}: {outcome}.")
+    actor.say(text := f"{actor.name} rolls on {name}{about}: {sum_text(dice, added)}: {outcome}.")
     return text
 
 

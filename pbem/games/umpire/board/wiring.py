@@ -127,7 +127,7 @@ class Board:
 
     def forget_secrets(self, rules: AnyRules, state: BaseState, side: str) -> None:
         """For a copy from which the game has taken its own secrets already."""
-        board, seats = board_of(state), [seat for seat, its in rules.seats.items() if its == side]
+        board, seats = board_of(state), rules.seats_of(side)
         had_units = bool(board.units)
         secrets.forget(self.equipment_in(state), board, side, seats)
         if had_units:  # so that no piece follows a unit's loss of its secrets

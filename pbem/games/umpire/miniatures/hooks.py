@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from pbem.engine.grids import MeasuredGrid
-from pbem.games.umpire.base import D, Decision, S
+from pbem.games.umpire.base import D, Decision
 from pbem.games.umpire.board_state import Feature
 from pbem.games.umpire.miniatures.models import Model
 from pbem.games.umpire.rules import UmpireRules
+from pbem.games.umpire.state import S
 
 
 class TableHooks(UmpireRules[S, D]):

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from pbem.engine.contract import Json
 from pbem.engine.errors import SetupError
-from pbem.games.umpire.base import D, Decision, S
+from pbem.games.umpire.base import D, Decision
 from pbem.games.umpire.board.wiring import board_of
 from pbem.games.umpire.miniatures.hooks import TableHooks
 from pbem.games.umpire.miniatures.scale import TABLE
 from pbem.games.umpire.miniatures.wiring import Tables
+from pbem.games.umpire.state import S
 
 
 class OnTables(TableHooks[S, D]):

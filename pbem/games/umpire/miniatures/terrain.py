@@ -10,7 +10,6 @@ from pbem.engine.box import OFF_MAP
 from pbem.engine.contract import NOBODY
 from pbem.engine.errors import Illegal, Malformed
 from pbem.engine.maps import MapPoint
-from pbem.games.umpire.base import dice_text
 from pbem.games.umpire.board import logged
 from pbem.games.umpire.board.changes import Actor
 from pbem.games.umpire.board.logged import unquoted
@@ -19,7 +18,7 @@ from pbem.games.umpire.board_state import BoardState, Feature
 from pbem.games.umpire.miniatures import orders
 from pbem.games.umpire.miniatures.scale import grid_of, length_text, towards
 from pbem.games.umpire.miniatures.shapes import KINDS, middle
-from pbem.games.umpire.words import counted, dice_of
+from pbem.games.umpire.words import counted, dice_of, dice_text
 
 MOST_FEATURES = 300
 """That a side can have on the tables."""

@@ -1,18 +1,22 @@
-"""Dice tables as data."""
+"""Dice tables as data, and the chance of each outcome of a roll on one."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import msgspec
 
+from pbem.engine.blocks import Grid
 from pbem.engine.errors import Malformed
 from pbem.games.umpire.words import dice_of, listed, read_dice
 
 Provenance = Literal["document", "ours", "players"]
 
 _BAND = re.compile(r"([0-9]{1,4})(?:\s*[-–]\s*([0-9]{1,4})|(\+))?(?:\s*[:=]\s*|\s+)([a-z][a-z0-9-]*)[\s,;.]*")
+_MOST_TOTALS = 600
+"""For dice that can total more, working out the chances would take too long."""
 
 
 class Band(NamedTuple):
@@ -67,6 +71,31 @@ class DiceTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         bands = self.read()
         banded = next((band for band in bands if raw + added <= band.high), bands[-1])
         return self.natural.get(str(raw), banded.outcome)
+
+    def odds(self, modifiers: Sequence[tuple[str, int]]) -> list[Grid]:
+        (count, sides, _), added = dice_of(self.dice), sum(amount for _, amount in modifiers)
+        title = f"{self.title}, {self.dice}{modifiers_text(modifiers)}"
+        return chance_table(title, count, sides, lambda roll: self.outcomes[self.outcome(roll, added)])
+
+
+def modifiers_text(modifiers: Sequence[tuple[str, int]]) -> str:
+    return "".join(f", {amount:+} {label}" for label, amount in modifiers if amount)
+
+
+def chance_table(title: str, count: int, sides: int, outcome: Callable[[int], str]) -> list[Grid]:
+    if count * sides > _MOST_TOTALS:
+        return []
+    ways = Counter([0])
+    for _ in range(count):
+        before, ways = ways, Counter()
+        for total, number in before.items():
+            ways.update({total + face: number for face in range(1, sides + 1)})
+    outcomes = Counter[str]()
+    for total, number in sorted(ways.items()):
+        outcomes[outcome(total)] += number
+    whole = ways.total()
+    percents = {text: min(max((200 * n + whole) // (2 * whole), 1), 99 + (n == whole)) for text, n in outcomes.items()}
+    return [Grid(title, ("Outcome", "Chance"), tuple((text, f"{percent}%") for text, percent in percents.items()))]
 
 
 @lru_cache(maxsize=256)
