@@ -8,9 +8,8 @@ from pbem.engine.grids import MeasuredGrid
 from pbem.engine.orders import Order
 from pbem.games.compass import orders
 from pbem.games.compass.rules import CompassRules
-from pbem.games.compass.settings import BRITISH, ITALIAN, Data
+from pbem.games.compass.settings import BRITISH, ITALIAN, REPAIR, Data
 from pbem.games.compass.state import Context, State
-from pbem.games.umpire.base import Decision
 from pbem.games.umpire.board.wiring import board_of
 from pbem.games.umpire.board_state import Feature
 from pbem.games.umpire.miniatures.models import Model
@@ -34,9 +33,6 @@ class CompassOnTable(OnTables[State, Data], CompassRules):
     def turn(self, state: State) -> tuple[str, str] | None:
         return (self.battle(state), BRITISH) if state.battle else None
 
-    def is_table_play(self, decision: Decision) -> bool:
-        return decision.matter.startswith("battle ")
-
     def handle(self, ctx: Context, order: Order) -> None:
         """A storm that is given no position starts in the middle of the table."""
         if isinstance(order, orders.Add) and order.kind == "storm" and not order.east:
@@ -50,8 +46,7 @@ class CompassOnTable(OnTables[State, Data], CompassRules):
         if (battle := state.battle) is None:
             return
         for name, vehicle in battle.vehicles.items():
-            text = {"running": "", "minor": "minor fault", "major": "major fault", "serious": "serious fault"}
-            status = text.get(vehicle.status, vehicle.status)
+            status = "" if vehicle.status == "running" else vehicle.status + " fault" * (vehicle.status in REPAIR)
             yield Model(name, name, vehicle.side, _VEHICLE, status, edge=_EDGES[vehicle.side])
         for name, unit in battle.units.items():
             out = unit.status != "active"

@@ -8,7 +8,6 @@ from pbem.games.desert_1942.rules import DesertRules
 from pbem.games.desert_1942.setup import muster
 from pbem.games.desert_1942.state import AttackBattle, Context, RaidBattle, Sighting, State
 from pbem.games.desert_1942.words import ADJECTIVES, ENEMY, GUN, KINDS, SIDES, men_text
-from pbem.games.umpire.base import Decision
 from pbem.games.umpire.board.wiring import board_of
 from pbem.games.umpire.miniatures.models import Model, ranks
 from pbem.games.umpire.miniatures.rules import OnTables
@@ -33,16 +32,15 @@ class DesertOnTable(OnTables[State, DataStruct], DesertRules):
     def turn(self, state: State) -> tuple[str, str] | None:
         return next(((each.id, each.side) for each in state.open_battles), None)
 
-    def is_table_play(self, decision: Decision) -> bool:
-        return not decision.timed
-
     def handle(self, ctx: Context, order: Order) -> None:
         """An amendment says a unit's men aloud, so it also corrects what its last attack showed."""
         super().handle(ctx, order)
-        for side, army in ctx.state.armies.items() if isinstance(order, Amend) else ():
+        if not isinstance(order, Amend):
+            return
+        for side, army in ctx.state.armies.items():
             for name, unit in army.units.items():
                 shown = f"{side} attacker {name}" in board_of(ctx.state).units
-                if shown and isinstance(order, Amend) and order.field == f"{side}-{hyphenated(name)}-men":
+                if shown and order.field == f"{side}-{hyphenated(name)}-men":
                     seen = {each.name: each for each in army.seen}
                     seen[name] = Sighting(name, unit.men, unit.full, seen[name].quality if name in seen else "")
                     army.seen = [each for each in seen.values() if each.men]

@@ -266,7 +266,7 @@ def _disclose(ctx: Context, b: Battle, flight: Flight) -> None:
     for formation in b.formations(enemy):
         if (sighting := ctx.state.seen.get(formation.id)) and sighting.table == table:
             sighting.table = sighting.parent = ""
-    there = [each for each in b.fielded(enemy) if b.placement(each).table == table]
+    there = b.fielded_on(enemy, table)
     forces.sight(b, there)
     found = listed([each.id for each in there]) or "no enemy"
     _tell(ctx, flight, f"It brings home what it saw on {table}{ctx.settings.mark(RECON)}: {found}.")

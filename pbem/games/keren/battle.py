@@ -17,7 +17,8 @@ Context = OrderContext[State, Data]
 
 class Battle:
     def __init__(self, rules: BaseRules[State, Data], state: State) -> None:
-        self.state, self.data, self.seats, self.settings = state, rules.data, rules.seats, rules.settings(state)
+        self.rules, self.state = rules, state
+        self.data, self.seats, self.settings = rules.data, rules.seats, rules.settings(state)
 
     @classmethod
     def of(cls, ctx: Context) -> "Battle":
@@ -71,6 +72,9 @@ class Battle:
     def lost(self, formation: Formation) -> int:
         return sum(self.state.losses.get(formation.id, {}).values())
 
+    def remaining(self, formation: Formation) -> int:
+        return formation.strength - self.lost(formation)
+
     def left(self, formation: Formation) -> list[tuple[BaseKind, int]]:
         """The bases that the formation still has."""
         lost = self.state.losses.get(formation.id, {})
@@ -89,6 +93,9 @@ class Battle:
 
     def fielded(self, side: str) -> list[Formation]:
         return [each for each in self.commandable(side) if self.placement(each).table]
+
+    def fielded_on(self, side: str, table: str) -> list[Formation]:
+        return [each for each in self.fielded(side) if self.placement(each).table == table]
 
     def named(self, side: str, id: str) -> Formation:
         formation = self.roster.get(id)

@@ -195,7 +195,7 @@ def loss(ctx: Context, fact: Loss) -> None:
             losses = ctx.state.losses.setdefault(formation.id, {})
             losses[kind.id] = losses.get(kind.id, 0) + count
             lost.append(f"{count} {kind.name}")
-    remains = formation.strength - b.lost(formation)
+    remains = b.remaining(formation)
     outcome = f"has {remains} of {formation.strength} bases left" if remains else "is destroyed"
     ctx.tell(f"{formation.id} loses {listed(lost)}, and {outcome}.")
     release(b)
@@ -246,8 +246,7 @@ def _attach(b: Battle, formation: Formation, to: str) -> None:
     placement.parted_from = ""
     if to in SEATS:
         if b.seats.get(to) != side:
-            own = [seat for seat, its in b.seats.items() if its == side]
-            raise Illegal(f"No player of your side has the seat {to}. Choose {listed(own, 'or')}.")
+            raise Illegal(f"No player of your side has the seat {to}. Choose {listed(b.rules.seats_of(side), 'or')}.")
         placement.parent = ""
         for each in (formation, *b.attached(formation)):
             b.placement(each).seat = to

@@ -68,8 +68,7 @@ def _attaching(b: Battle, side: str, order: type[forces.Attach | forces.DeployWi
     regiments = [each for each in b.commandable(side) if each.role != "support"]
     choices = {"formations": _named(b, support), "parent": _named(b, regiments)}
     yield Blank(order, "Attach support", group, choices, labels={"formations": "Support", "parent": "To"})
-    seats = [seat for seat, its in b.seats.items() if its == side]
-    if len(seats) > 1:
+    if len(seats := b.rules.seats_of(side)) > 1:
         choices = {"formations": _named(b, b.commandable(side)), "parent": as_written(seats)}
         yield Blank(order, "Hand over command", group, choices, labels={"parent": "To"})
 

@@ -106,7 +106,7 @@ def engineer(ctx: Context, order: Engineer) -> None:
 
 def engineers_near(b: Battle, side: str, marker: SupplyMarker) -> list[Formation]:
     table = b.placement(b.roster[marker.to]).table
-    return [each for each in b.fielded(side) if b.placement(each).table == table and _is_engineers(b, each)]
+    return [each for each in b.fielded_on(side, table) if _is_engineers(b, each)]
 
 
 def _is_engineers(b: Battle, formation: Formation) -> bool:

@@ -99,7 +99,7 @@ def _tables(b: Battle, insiders: Sequence[str]) -> Plan:
 
 
 def _forces_on(b: Battle, side: str, table: str) -> list[tuple[str, Tone]]:
-    here = [each for each in b.fielded(side) if b.placement(each).table == table]
+    here = b.fielded_on(side, table)
     names = [each.id for each in here if each.role != "support"]
     names += [f"{len(here) - len(names)} support"] * (len(here) > len(names))
     return [(f"{side.capitalize()}: {', '.join(names)}", "plain")] if names else []
@@ -148,20 +148,20 @@ def _shoots(b: Battle) -> Iterator[Card]:
 
 def _timetable(b: Battle, side: str, *, buttons: bool) -> Cards:
     """Shows the side's next chances to fly and to shoot, and each plan that it has filed."""
-    staff, clock, cards = b.state.staffs[side], b.state.clock, []
+    staff, clock = b.state.staffs[side], b.state.clock
+    first = clock if b.state.step is TurnStep.ORDERS else clock + HALF_HOUR
     if any(plane.status == "ready" for plane in b.aircraft(side).values()):
-        first = clock if b.state.step is TurnStep.ORDERS else clock + HALF_HOUR
         slots = [time_text(time) for time in range(first, b.end, HALF_HOUR) if b.may_fly(side, time)]
         flying = f"Air slots: {', '.join(slots[:_HALF_HOURS_SHOWN]) or 'none left'}."
     else:
         flying = "No aircraft."
-    soonest = bombardment.earliest(clock if b.state.step is TurnStep.ORDERS else clock + HALF_HOUR)
+    soonest = bombardment.earliest(first)
     shooting = f"Shoots can be planned from {time_text(soonest)}." if soonest < b.end else "No more shoots."
     plans = [
         (each.start, each.id, bombardment.period(each), each.until - HALF_HOUR, bombardment.described(each))
         for each in staff.fire_plans
     ] + [(each.at, each.id, time_text(each.at), each.at, described(each)) for each in staff.flight_plans]
-    cards.append(Card(b.now, "Now", lines=(flying, shooting)))
+    cards = [Card(b.now, "Now", lines=(flying, shooting))]
     overtaken, at_risk = deadline.overtaken(b, side), deadline.cost_of_a_halt(b) if side == BRITISH else {}
     for _, id, when, last, text in sorted(plans):
         actions = (Action(f"cancel {id}", "Cancel", seats=(CINC[side],)),) if buttons and last > clock else ()

@@ -35,7 +35,7 @@ def own(b: Battle, side: str, *, buttons: bool) -> Iterator[Block]:
 
 
 def _depleted(b: Battle, formation: Formation) -> str:
-    left = formation.strength - b.lost(formation)
+    left = b.remaining(formation)
     return f"{formation.id} ({left} of {formation.strength})" if 0 < left < formation.strength else formation.id
 
 
@@ -45,7 +45,6 @@ def _whereabouts(b: Battle, formation: Formation) -> str:
 
 
 def _card(b: Battle, formation: Formation, *, buttons: bool) -> Card:
-    lost = b.lost(formation)
     lines = [f"{formation.name}: {_qualities(b, formation, b.placement(formation).quality)}."]
     lines.append(f"Has {_bases(b.left(formation)) or 'nothing'}.")
     if attached := [f"{_depleted(b, each)} ({each.name})" for each in b.attached(formation)]:
@@ -55,9 +54,9 @@ def _card(b: Battle, formation: Formation, *, buttons: bool) -> Card:
     return Card(
         formation.id,
         _whereabouts(b, formation),
-        "out" if b.fate(formation) else "warn" if lost else "plain",
+        "out" if b.fate(formation) else "warn" if b.lost(formation) else "plain",
         tuple(lines),
-        (Gauge("Bases", formation.strength - lost, formation.strength),),
+        (Gauge("Bases", b.remaining(formation), formation.strength),),
         actions=tuple(_actions(b, formation)) if buttons and not b.fate(formation) else (),
     )
 
@@ -104,7 +103,7 @@ def known(b: Battle, side: str) -> Grid:
     rows = []
     for each in b.formations(side):
         rolled = b.state.seen[each.id].quality if each.id in b.state.seen else ""
-        left = f"{each.strength - b.lost(each)} of {each.strength}"
+        left = f"{b.remaining(each)} of {each.strength}"
         what = f"{each.name}: {_bases(each.bases)}; " if each.strength > 1 else f"{each.name}; "
         status = b.fate(each).capitalize() or ", ".join(filter(None, (left, _sighting(b, each))))
         rows.append((each.id, what + _qualities(b, each, rolled), status))
@@ -118,9 +117,7 @@ def known_losses(b: Battle, side: str) -> Iterator[Grid]:
         lost = b.state.losses.get(each.id, {})
         words = [f"{lost[kind.id]} {kind.name}" for kind, _ in each.bases if kind.id in lost]
         if words or b.fate(each):
-            rows.append(
-                (each.id, ", ".join(words), b.fate(each) or f"{each.strength - b.lost(each)} of {each.strength}")
-            )
+            rows.append((each.id, ", ".join(words), b.fate(each) or f"{b.remaining(each)} of {each.strength}"))
     if rows:
         yield Grid(f"{side.capitalize()} losses", ("Formation", "Lost", "Left"), tuple(rows))
 

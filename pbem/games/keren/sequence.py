@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
-from pbem.engine.contract import UMPIRE, OrderRef
+from pbem.engine.contract import OrderRef
 from pbem.engine.errors import Illegal, OutOfTurn
 from pbem.engine.orders import Order
 from pbem.games.keren import air, bombardment, flight_plans, forces, logistics, reinforcements, victory
@@ -105,7 +105,7 @@ def advance(ctx: Context) -> None:
             air.land(ctx)
             state.step = TurnStep.TABLES
             bombardment.open_fire(ctx)
-    if state.step is TurnStep.TABLES and not state.kit.waiting and not _fighting(state, ctx.rules.seats):
+    if state.step is TurnStep.TABLES and not state.kit.waiting and not _fighting(ctx.rules, state):
         state.clock += HALF_HOUR
         state.done, state.shoots, state.flights, state.halts = [], [], [], 0
         if state.clock >= Battle.of(ctx).end:
@@ -126,9 +126,9 @@ def _open_half_hour(ctx: Context) -> None:
             ctx.tell(f"{plane.id} can fly again.")
 
 
-def _fighting(state: State, seats: Mapping[str, str]) -> list[str]:
+def _fighting(rules: BaseRules[State, Data], state: State) -> list[str]:
     """The seats that have not sent "done". Those with no troops on a table count too, since that is a secret."""
-    return [seat for seat, side in seats.items() if side != UMPIRE and seat not in state.done]
+    return [seat for seat in rules.players if seat not in state.done]
 
 
 def decisions(b: Battle) -> Iterator[Decision]:
@@ -147,7 +147,7 @@ def decisions(b: Battle) -> Iterator[Decision]:
     halt = f"{b.now} {state.halts}"
     if state.step is TurnStep.TABLES:
         text = f'{b.now}: fight the half hour on the tables, report losses and objectives, then send "done".'
-        for seat in _fighting(state, b.seats):
+        for seat in _fighting(b.rules, state):
             yield Decision(seat, f"tables {halt} {seat}", text, "Fighting on the tables.", timed=False)
     elif state.step is TurnStep.HALT and not state.kit.is_reported(reinforcements.ELIGIBLE):
         text = "Halt: report the damaged formations that are out of direct fire, or that pull back out of it."

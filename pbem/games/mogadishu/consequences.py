@@ -8,7 +8,7 @@ from pbem.engine.orders import Order
 from pbem.games.mogadishu import casualties, orders, politics, units
 from pbem.games.mogadishu.errata import Errata
 from pbem.games.mogadishu.state import MOST_MORALE, SNA, US, Context, Effect, OwedAnswer, Score, State, Unit
-from pbem.games.mogadishu.timing import owed_for
+from pbem.games.mogadishu.timing import next_test, owed_for
 from pbem.games.umpire import corrections
 
 _HEALTH = ("none", "wounded", "fit")
@@ -116,7 +116,7 @@ def adjust_for_replay(order: Order, side: str, actual: State, revised: State) ->
 def _answered(order: Order, side: str, state: State) -> OwedAnswer | None:
     match order:
         case orders.Morale():
-            return next((owed for owed in state.owed if owed.side == side and owed.kind == "morale"), None)
+            return next_test(state, side)
         case orders.LeaderHit():
             return owed_for(state, order.leader, "leader")
         case orders.Hit():

@@ -24,6 +24,7 @@ def _one(state: State, things: Sequence[T]) -> Sequence[T]:
 
 
 def examples(state: State, data: Data, side: str) -> Iterator[LabelledOrder]:
+    yield from quick_orders.for_victory(state, data, side)
     if state.stage == "start":
         for first in (US, SNA):
             yield orders.Start(9, 8, first), f"Start with morale US 9, SNA 8, and {NAMES[first]} first"

@@ -2,6 +2,7 @@
 
 from pbem.games.mogadishu import orders
 from pbem.games.mogadishu.state import MOST_MORALE, US, Context, Effect
+from pbem.games.mogadishu.timing import next_test
 from pbem.games.mogadishu.units import expect_between
 
 
@@ -10,7 +11,7 @@ def morale(ctx: Context, order: orders.Morale) -> None:
     expect_between(order.level, 0, MOST_MORALE, "Force morale")
     state, before = ctx.state, ctx.state.morale[ctx.side]
     state.morale[ctx.side], motivation = order.level, state.motivation
-    if test := next((owed for owed in state.owed if owed.side == ctx.side and owed.kind == "morale"), None):
+    if test := next_test(state, ctx.side):
         state.owed.remove(test)
     change = "stays at" if order.level == before else f"{'falls' if order.level < before else 'rises'} to"
     ctx.tell(f"{ctx.name} force morale {change} {order.level}.")

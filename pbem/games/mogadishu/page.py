@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from pbem.engine.blocks import Action, Block, Card, Cards, Gauge, Grid, Hand, Notes, Track, Tracks
+from pbem.engine.forms import write
 from pbem.games.mogadishu import forms, orders, politics, quick_orders, settings, unit_cards, units
 from pbem.games.mogadishu.civilians import CiviliansDispersed, CiviliansMove
 from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.helicopters import AntiAir
 from pbem.games.mogadishu.state import MOST_MORALE, NAMES, SNA, US, Crowd, State, Unit
+from pbem.games.mogadishu.timing import next_test
 from pbem.games.mogadishu.unit_cards import Buttons
+from pbem.games.umpire.offers import DISPUTE_FORM
 from pbem.games.umpire.settings import AgreedSettings
 
 _COMMONEST = (orders.Fire, orders.Snipe, orders.Hit, orders.React, AntiAir)
@@ -25,6 +28,10 @@ _PROMPTS = {
 
 
 def blocks(state: State, data: Data, agreed: AgreedSettings, viewer: str | None, buttons: Buttons) -> Iterator[Block]:
+    if checks := [Action(write(order), label) for order, label in quick_orders.for_victory(state, data, viewer)]:
+        lines = ("The SNA has a political victory, unless points that were just declared are disputed.",)
+        actions = (*checks, Action("", "Dispute", DISPUTE_FORM)) if viewer in (US, SNA) else ()
+        yield Cards("Victory", (Card("Political victory", "Claimed", "warn", lines, actions=actions),), urgent=True)
     if state.verdict:
         yield Notes("Result", (state.verdict,))
     if state.stage == "battle":
@@ -79,7 +86,7 @@ def _tracks(state: State, data: Data) -> Tracks:
 
 def _prompts(state: State, viewer: str | None, buttons: Buttons) -> Iterator[Card]:
     """A card for each owed answer. A side's morale tests are answered in order, so only its first has buttons."""
-    first = next((owed for owed in state.owed if owed.side == viewer and owed.kind == "morale"), None)
+    first = next_test(state, viewer)
     for owed in sorted(state.owed, key=lambda owed: owed.side != viewer):
         mine = owed.side == viewer
         actions = (

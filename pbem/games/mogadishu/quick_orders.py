@@ -3,17 +3,24 @@
 from collections.abc import Iterator
 from typing import Literal, get_args
 
-from pbem.games.mogadishu import orders, units
+from pbem.games.mogadishu import orders, politics, units
 from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.deployment import unspent
 from pbem.games.mogadishu.helicopters import CallGunship, Heli, HeliEdge, Strafe
 from pbem.games.mogadishu.orders import LabelledOrder
 from pbem.games.mogadishu.snipers import picks
 from pbem.games.mogadishu.state import SNA, US, OwedAnswer, State, Unit
-from pbem.games.umpire.orders import Roll
+from pbem.games.umpire.orders import Confirm, Roll
 
 _EDGES = get_args(orders.Edge)
 _MELEES: tuple[Literal["won", "lost", "drawn"], ...] = ("won", "lost", "drawn")
+
+
+def for_victory(state: State, data: Data, side: str | None) -> Iterator[LabelledOrder]:
+    """The other side's declarations on which a political victory rests."""
+    for claim in politics.unchecked(state) if politics.is_won(state, data) else ():
+        if claim.side != side:
+            yield Confirm(claim.number), f"Confirm number {claim.number}, {claim.line}: the SNA wins"
 
 
 def for_prompt(state: State, owed: OwedAnswer) -> Iterator[LabelledOrder]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
 from pbem.engine.blanks import Blank
-from pbem.engine.blocks import Action, Block, Card, Cards
+from pbem.engine.blocks import Action, Block
 from pbem.engine.contract import UMPIRE, Json, Offer, View
 from pbem.engine.errors import Refusal, SetupError
 from pbem.engine.forms import write
@@ -38,7 +39,6 @@ from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.errata import Errata
 from pbem.games.mogadishu.state import NAMES, SNA, US, Context, Crowd, State
 from pbem.games.umpire.base import Decision
-from pbem.games.umpire.offers import DISPUTE_FORM
 from pbem.games.umpire.orders import Amend, Confirm, Declaration, Fact
 from pbem.games.umpire.rules import UmpireRules
 from pbem.games.umpire.settings import SILENCE, AgreedSettings, Amendable
@@ -187,15 +187,10 @@ class MogadishuRules(UmpireRules[State, Data]):
     def examples(self, state: State, seat: str) -> Iterator[Offer]:
         side = self.seats[seat]
         if state.stage == "lists":
-            labelled = [] if side in state.kit.sealed else list(list_builder.examples(self.force_list(state, side)))
+            labelled = () if side in state.kit.sealed else list_builder.examples(self.force_list(state, side))
         else:
-            labelled = [*self._checks(state, side), *examples.examples(state, self.data, side)]
+            labelled = examples.examples(state, self.data, side)
         return (Offer(write(order), label) for order, label in labelled)
-
-    def _checks(self, state: State, side: str) -> Iterator[orders.LabelledOrder]:
-        for claim in politics.unchecked(state) if politics.is_won(state, self.data) else ():
-            if claim.side != side:
-                yield Confirm(claim.number), f"Confirm number {claim.number}, {claim.line}: the SNA wins"
 
     def forms(self, state: State, seat: str) -> Iterable[Blank]:
         side = self.seats[seat]
@@ -214,17 +209,10 @@ class MogadishuRules(UmpireRules[State, Data]):
                     writing = side == each and each not in state.kit.sealed
                     yield from list_builder.blocks(self.force_list(state, each), writing=writing)
         else:
+            # Each button is tried on a copy, so this leaves out what is long and never decides whether one is legal.
             kit = replace(state.kit, declared=[], history=[], history_start=b"", rolls=[], secrets={})
-            bare = replace(state, kit=kit)
-            if checks := tuple(Action(write(order), label) for order, label in self._checks(state, str(side))):
-                lines = ("The SNA has a political victory, unless points that were just declared are disputed.",)
-                actions = (*checks, Action("", "Dispute", DISPUTE_FORM)) if side in self.sides else ()
-                yield Cards(
-                    "Victory", (Card("Political victory", "Claimed", "warn", lines, actions=actions),), urgent=True
-                )
-            yield from page.blocks(
-                state, self.data, self.settings(state), side, lambda labelled: self._buttons(bare, side, labelled)
-            )
+            buttons = partial(self._buttons, replace(state, kit=kit), side)
+            yield from page.blocks(state, self.data, self.settings(state), side, buttons)
         yield from page.reference(self.data, self.settings(state))
 
     def _buttons(self, state: State, side: str | None, labelled: Iterable[orders.LabelledOrder]) -> tuple[Action, ...]:

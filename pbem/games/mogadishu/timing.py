@@ -43,6 +43,11 @@ def owed_for(state: State, unit: str, *kinds: OwedKind) -> OwedAnswer | None:
     return next((owed for owed in state.owed if owed.unit == unit and owed.kind in kinds), None)
 
 
+def next_test(state: State, side: str | None) -> OwedAnswer | None:
+    """A side answers its morale tests in order."""
+    return next((owed for owed in state.owed if owed.side == side and owed.kind == "morale"), None)
+
+
 def call_test(ctx: Context, side: str, event: str, cause: str, loss: str = "") -> None:
     """Asks a side for a force morale test. The table is in the players' own book, so we only name its line.
 

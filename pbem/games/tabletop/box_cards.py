@@ -5,8 +5,6 @@ from itertools import count
 from operator import itemgetter
 from typing import NamedTuple
 
-import msgspec
-
 from pbem.engine import box_shares
 from pbem.engine.box import NO_PILE, BoxCard, BoxData, SecretPart
 from pbem.engine.errors import Illegal
@@ -68,15 +66,14 @@ class BoxCards:
                 decks[name] = Deck(cards, left, face_up=face_up, from_box=True)
         return decks
 
-    def hand_out(self, ctx: Context, deck_at: int, number: int) -> None:
-        deck, card = self._taken_out(ctx.state, deck_at, number)
-        enter_hand(ctx, deck, ctx.side, card, ())
-        deck.glimpsed = True
-
-    def take_shares(self, ctx: Context, part: str) -> None:
-        """Follows a `prepare` order. After the last of them all, it moves the set-up's unseen cards."""
+    def take_secret(self, ctx: Context, part: SecretPart) -> None:
+        """Fills the side's hand. After the last part of them all, it moves the set-up's unseen cards."""
         state, board = ctx.state, ctx.kit.board
-        state.shares.setdefault(ctx.side, []).extend(msgspec.json.decode(part, type=SecretPart).shares)
+        for deck_at, number in part.hand:
+            deck, card = self._taken_out(state, deck_at, number)
+            enter_hand(ctx, deck, ctx.side, card, ())
+            deck.glimpsed = True
+        state.shares.setdefault(ctx.side, []).extend(part.shares)
         if board is None or any(board.awaited.get(side) for side in ctx.rules.sides):
             return
         unseen, state.shares = box_shares.joined(state.shares.values()), {}

@@ -1,7 +1,6 @@
 """The suggestions and forms for the orders in `card_orders.py`."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from pbem.engine.blanks import Blank
 from pbem.engine.contract import Offer
@@ -11,7 +10,9 @@ from pbem.games.tabletop import card_orders as orders
 from pbem.games.tabletop.card_page import CardPage
 from pbem.games.tabletop.moving_cards import names
 from pbem.games.umpire.offers import fillable
-from pbem.games.umpire.words import as_written, by_name
+from pbem.games.umpire.words import as_written, by_name, labels_for
+
+_Choices = dict[str, dict[str, str]]
 
 DECKS, _HAND, _MAP = "Decks and cups", "Your cards", "Cards on the map"
 _LABELS = {
@@ -61,7 +62,7 @@ def forms(page: CardPage, has_map: bool) -> list[Blank]:
     held, every = _choices(hand), {"deck": by_name(decks)}
     drawable = {"deck": by_name(name for name, deck in decks.items() if deck.size)}
     theirs = by_name(name for name, deck in decks.items() if any(each.side in others for each in deck.hands))
-    listed: list[tuple[type[Order], str, str, dict[str, dict[str, str]]]] = [
+    listed: list[tuple[type[Order], str, str, _Choices]] = [
         (orders.PlaySaying, "Play a card, with a remark", _HAND, held),
         (orders.Show, "Show a card", _HAND, held | {"side": others}),
         (orders.ShowHand, "Show your hand", _HAND, {"side": others, "deck": held["deck"]}),
@@ -85,7 +86,7 @@ def forms(page: CardPage, has_map: bool) -> list[Blank]:
             (orders.PlaceCard, "Put a card on the map", _MAP, held),
         ]
         listed += [(orders.Collect, "Take cards off the map", _MAP, {})] * bool(page.state.on_map)
-    blanks = [Blank(order, label, group, choices, **_details(order)) for order, label, group, choices in listed]
+    blanks = [_blank(*each) for each in listed]
     for name, cards in seen.items():
         (deck,), fixed = by_name([name]), frozenset({"deck"})
         for order, label, preset, hint in (
@@ -97,14 +98,15 @@ def forms(page: CardPage, has_map: bool) -> list[Blank]:
     return fillable(blanks)
 
 
-def _details(order: type[Order]) -> dict[str, Any]:
-    labels = {field: label for field, label in _LABELS.items() if field in order.__struct_fields__}
+def _blank(order: type[Order], label: str, group: str, choices: _Choices) -> Blank:
+    labels = labels_for(order, _LABELS)
     if order is orders.Steal:
         labels["card"] = "Card, or empty for one at random"
-    return {"labels": labels, "required": frozenset({"source"} & set(order.__struct_fields__))}
+    required = frozenset({"source"} if order is orders.Retire else ())
+    return Blank(order, label, group, choices, labels=labels, required=required)
 
 
-def _choices(cards: Iterable[tuple[str, str]]) -> dict[str, dict[str, str]]:
+def _choices(cards: Iterable[tuple[str, str]]) -> _Choices:
     """From pairs of a deck and a card."""
     pairs = list(cards)
     return {"deck": by_name(name for name, _ in pairs), "card": as_written(card for _, card in pairs)}

@@ -3,7 +3,6 @@
 Only a game with a box loads this.
 """
 
-import re
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -22,22 +21,23 @@ from pbem.games.tabletop.moving_cards import (
     from_top,
     held_card,
     leave_hand,
-    names,
-    tell_unseen,
+    tell_card,
+    tell_drawn,
 )
 from pbem.games.tabletop.state import CardOnMap, Context, HeldCard, State
 from pbem.games.umpire.base import AnyRules, Handlers
 from pbem.games.umpire.board import logged
 from pbem.games.umpire.board.equipment import Equipment
+from pbem.games.umpire.board.expanding import place_and_face
 from pbem.games.umpire.board.orders import Delete
 from pbem.games.umpire.board.position import Position
 from pbem.games.umpire.board.reading import PieceReader, PlaceReader, straight
 from pbem.games.umpire.board_state import Piece, Unit
 from pbem.games.umpire.rules import UmpireRules
-from pbem.games.umpire.words import counted
 
 MOST_ON_MAP = 500
 """Cards and counters that one side has put there."""
+_Placing = card_orders.DrawOnto | card_orders.PlaceCard
 _PILES = {"hand": "into its hand of", "discards": "onto the discards of", "deck": "back into"}
 
 
@@ -69,11 +69,9 @@ class CardsOnMap:
 
     def expand(self, rules: AnyRules, state: State, side: str, order: Order) -> Sequence[Order]:
         """Makes places and pieces exact, as the board's own orders do."""
-        equipment = _equipment(rules)
-        if isinstance(order, card_orders.DrawOnto | card_orders.PlaceCard):
-            typed, face_down = re.subn(r"(?i),? face ?down\Z", "", straight(order.place))
-            place = logged.place_text(equipment, PlaceReader(equipment, side).place(typed))
-            return (replace(order, place=place, face_down=order.face_down or bool(face_down)),)
+        if isinstance(order, _Placing):
+            place, face_down = place_and_face(PlaceReader(_equipment(rules), side), order.place)
+            return (replace(order, place=place, face_down=order.face_down or face_down),)
         if isinstance(order, card_orders.Collect):
             pieces = PieceReader(_position(rules, state), side).pieces(straight(order.pieces))
             for piece in pieces:
@@ -93,27 +91,16 @@ class CardsOnMap:
         for card in drawn:
             self._put(ctx, order, card, at, secret)
         ctx.table.reveal()
-        said = f"Drawn from {order.deck} onto the map by {ctx.name}"
-        if secret:
-            others = f"{said}: {counted(order.count, 'card')}, in secret."
-            ctx.tell(f"{said}: {names(drawn)}.", ctx.side, others=others)
-        else:
-            ctx.tell_roll(f"{said}: {names(drawn)}.")
+        tell_drawn(ctx, f"Drawn from {order.deck} onto the map by {ctx.name}", drawn, secret=secret)
 
     def place(self, ctx: Context, order: card_orders.PlaceCard) -> None:
         held = held_card(ctx, order.deck, order.card)
         at, secret = self._destination(ctx, order, 1)
         leave_hand(ctx, ctx.state.decks[order.deck], held, () if secret else None)
         self._put(ctx, order, held.card, at, secret)
-        said = f"Put on the map by {ctx.name}, from its hand of {order.deck}"
-        if secret:
-            tell_unseen(ctx, said, held.card)
-        else:
-            ctx.tell(f"{said}: {held.card}")
+        tell_card(ctx, f"Put on the map by {ctx.name}, from its hand of {order.deck}", held.card, secret=secret)
 
-    def _destination(
-        self, ctx: Context, order: card_orders.DrawOnto | card_orders.PlaceCard, count: int
-    ) -> tuple[MapPoint, bool]:
+    def _destination(self, ctx: Context, order: _Placing, count: int) -> tuple[MapPoint, bool]:
         """The point, and whether other sides will not see the cards there."""
         if sum(each.placed_by == ctx.side for each in ctx.state.on_map.values()) + count > MOST_ON_MAP:
             raise Illegal(f'A side can have {MOST_ON_MAP} cards on the map. Make room with "collect".')
@@ -121,9 +108,7 @@ class CardsOnMap:
         at = logged.place(equipment, ctx.side, order.place)
         return at, order.face_down or bool(equipment.owner(at.map))
 
-    def _put(
-        self, ctx: Context, order: card_orders.DrawOnto | card_orders.PlaceCard, card: str, at: MapPoint, secret: bool
-    ) -> None:
+    def _put(self, ctx: Context, order: _Placing, card: str, at: MapPoint, secret: bool) -> None:
         state, equipment = ctx.state, _equipment(ctx.rules)
         state.last_placed += 1
         unit = Unit(f"card {state.last_placed}", card, ctx.side, at=at, secrecy="face-down" if order.face_down else "")
@@ -151,9 +136,5 @@ class CardsOnMap:
                 deck.face_down.append(HeldCard(card, ctx.side, ctx.table.order))
             else:
                 deck.face_up.append(card)
-            said = f"Taken off the map by {ctx.name}, {_PILES[order.pile]} {placed.deck}"
-            if secret:
-                tell_unseen(ctx, said, card)
-            else:
-                ctx.tell(f"{said}: {card}")
+            tell_card(ctx, f"Taken off the map by {ctx.name}, {_PILES[order.pile]} {placed.deck}", card, secret=secret)
         ctx.table.reveal()  # another side's later order may rely on it

@@ -14,8 +14,8 @@ from pbem.games.tabletop.moving_cards import (
     enter_hand,
     expect_cards,
     from_top,
-    names,
     plain_name,
+    tell_drawn,
     turn_up,
 )
 from pbem.games.tabletop.state import Context, Deck, HeldCard, State
@@ -78,16 +78,12 @@ def draw(ctx: Context, order: orders.Draw) -> None:
     deck = deck_called(ctx.state, order.deck)
     expect_cards(deck, order.deck, order.count)
     drawn = [from_top(ctx, deck, order.open) for _ in range(order.count)]
-    said, cards = f"Drawn from {order.deck} by {ctx.name}", names(each.card for each in drawn)
     for each in drawn:
         if order.open:
             turn_up(ctx, order.deck, each.card, "Drawn face up")
         else:
             enter_hand(ctx, deck, ctx.side, each.card, each.seen_by)
-    if order.open:
-        ctx.tell_roll(f"{said}: {cards}.")
-    else:
-        ctx.tell(f"{said}: {cards}.", ctx.side, others=f"{said}: {counted(order.count, 'card')}, in secret.")
+    tell_drawn(ctx, f"Drawn from {order.deck} by {ctx.name}", [each.card for each in drawn], secret=not order.open)
 
 
 def burn(ctx: Context, order: card_orders.Burn) -> None:

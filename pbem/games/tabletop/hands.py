@@ -14,7 +14,7 @@ from pbem.games.tabletop.moving_cards import (
     leave_hand,
     names,
     random_card,
-    tell_unseen,
+    tell_card,
     turn_up,
 )
 from pbem.games.tabletop.state import Context, HeldCard, Request, State
@@ -38,26 +38,24 @@ def discard(ctx: Context, order: orders.Discard) -> None:
     held, deck = held_card(ctx, order.deck, order.card), ctx.state.decks[order.deck]
     leave_hand(ctx, deck, held, ())
     deck.face_down.append(held)
-    tell_unseen(ctx, f"Discarded from {order.deck} by {ctx.name}", held.card)
+    tell_card(ctx, f"Discarded from {order.deck} by {ctx.name}", held.card, secret=True)
 
 
 def discard_at_random(ctx: Context, order: card_orders.DiscardAtRandom) -> None:
     held, deck = random_card(ctx, order.deck), ctx.state.decks[order.deck]
     leave_hand(ctx, deck, held, None if order.open else ())
-    said = f"Discarded at random from {order.deck} by {ctx.name}"
     if order.open:
         turn_up(ctx, order.deck, held.card, "Discarded at random")
-        ctx.tell(f"{said}: {held.card}")
     else:
         deck.face_down.append(held)
-        tell_unseen(ctx, said, held.card)
+    tell_card(ctx, f"Discarded at random from {order.deck} by {ctx.name}", held.card, secret=not order.open)
 
 
 def put_back(ctx: Context, order: orders.Return) -> None:
     held, deck = held_card(ctx, order.deck, order.card), ctx.state.decks[order.deck]
     leave_hand(ctx, deck, held, ())
     deck.left.append(held.card)
-    tell_unseen(ctx, f"Put back into {order.deck} by {ctx.name}", held.card)
+    tell_card(ctx, f"Put back into {order.deck} by {ctx.name}", held.card, secret=True)
 
 
 def retire(ctx: Context, order: card_orders.Retire) -> None:
@@ -70,14 +68,13 @@ def retire(ctx: Context, order: card_orders.Retire) -> None:
         ctx.table.reveal()  # another side's later order may rely on it
         ctx.tell(f"{said}, from the discards of {order.deck}: {card}")
         return
-    held, said = held_card(ctx, order.deck, order.card), f"{said}, from its hand of {order.deck}"
-    leave_hand(ctx, deck, held, () if order.source == "unseen" else None)
-    if order.source == "unseen":
+    held, unseen = held_card(ctx, order.deck, order.card), order.source == "unseen"
+    leave_hand(ctx, deck, held, () if unseen else None)
+    if unseen:
         deck.retired_unseen.append(held)
-        tell_unseen(ctx, said, held.card)
     else:
         deck.retired.append(held.card)
-        ctx.tell(f"{said}: {held.card}")
+    tell_card(ctx, f"{said}, from its hand of {order.deck}", held.card, secret=unseen)
 
 
 def retrieve(ctx: Context, order: card_orders.Retrieve) -> None:

@@ -112,5 +112,15 @@ def turn_up(ctx: Context, name: str, card: str, verb: str, remark: str = "") -> 
     state.played = [*state.played, PlayedCard(name, card, f"{verb} by {ctx.name}", remark)][-_PLAYED_KEPT:]
 
 
-def tell_unseen(ctx: Context, said: str, card: str) -> None:
-    ctx.tell(f"{said}: {card}", ctx.side, others=f"{said}: a card, face down.")
+def tell_card(ctx: Context, said: str, card: str, *, secret: bool) -> None:
+    if secret:
+        ctx.tell(f"{said}: {card}", ctx.side, others=f"{said}: a card, face down.")
+    else:
+        ctx.tell(f"{said}: {card}")
+
+
+def tell_drawn(ctx: Context, said: str, cards: list[str], *, secret: bool) -> None:
+    if secret:
+        ctx.tell(f"{said}: {names(cards)}.", ctx.side, others=f"{said}: {counted(len(cards), 'card')}, in secret.")
+    else:
+        ctx.tell_roll(f"{said}: {names(cards)}.")

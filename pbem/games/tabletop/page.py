@@ -6,7 +6,7 @@ from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block, Grid, Notes, Track, Tracks
 from pbem.engine.contract import Offer
 from pbem.engine.made_up import in_order
-from pbem.games.tabletop import card_forms, orders
+from pbem.games.tabletop import card_forms, orders, turns
 from pbem.games.tabletop.card_forms import DECKS
 from pbem.games.tabletop.card_page import CardPage
 from pbem.games.umpire.offers import NOTE_FORM
@@ -57,13 +57,12 @@ def examples(cards: CardPage, side: str) -> Iterator[Offer]:
 
 
 def forms(cards: CardPage, side: str, has_map: bool) -> Iterator[Blank]:
-    state, others, sides = cards.state, cards.others, cards.rules.in_play(cards.state)
-    next_side = sides[(sides.index(side) + 1) % len(sides)]
+    state, others = cards.state, cards.others
     if state.topic:
         yield Blank(orders.Choose, _CHOICE_FORM, _TURN)
     elif side == state.mover:
         # Naming the side keeps a note that begins with "to" from being read as one.
-        values, fixed = {"side": next_side}, frozenset({"side"})
+        values, fixed = {"side": turns.next_side(cards.rules, state, side)}, frozenset({"side"})
         yield Blank(orders.PassTo, "Pass the turn, with a note", _TURN, values=values, fixed=fixed)
         if len(others) > 1:
             yield Blank(orders.PassTo, "Pass the turn to a side", _TURN, {"side": others})

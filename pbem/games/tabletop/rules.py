@@ -1,14 +1,13 @@
 """The rules of the tabletop module: the umpire kit, with turns and decks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block
-from pbem.engine.box import BoxData
-from pbem.engine.box_data import SECRET_VERB, box_data
+from pbem.engine.box import BoxData, SecretPart
+from pbem.engine.box_data import box_data
 from pbem.engine.contract import Json, Offer, Table
-from pbem.engine.forms import form_of
 from pbem.engine.orders import Order
 from pbem.engine.planning import DecisionKind
 from pbem.games.tabletop import card_orders, decks, disambiguation, hands, orders, page, peeking, secrets, sides, turns
@@ -24,7 +23,6 @@ from pbem.games.umpire.settings import DataStruct
 
 if TYPE_CHECKING:
     from pbem.games.tabletop.cards_on_map import CardsOnMap
-    from pbem.games.umpire.board.orders import Prepare
 
 _FULLER_DECKS: Handlers = {
     card_orders.PlaySaying: hands.play,
@@ -99,13 +97,8 @@ class TabletopRules(UmpireRules[State, DataStruct]):
         ctx.state.decks = self.cards.decks()
         turns.begin(ctx)
 
-    def hand_out(self, ctx: Context, deck: int, card: int) -> None:
-        self.cards.hand_out(ctx, deck, card)
-
-    def handle(self, ctx: Context, order: Order) -> None:
-        super().handle(ctx, order)
-        if self.board and form_of(type(order)).verb == SECRET_VERB:
-            self.cards.take_shares(ctx, cast("Prepare", order).part)
+    def take_secret_cards(self, ctx: Context, part: SecretPart) -> None:
+        self.cards.take_secret(ctx, part)
 
     def units(self, state: State) -> Iterable[Unit]:
         return [each.unit for each in state.on_map.values()]
@@ -140,9 +133,9 @@ class TabletopRules(UmpireRules[State, DataStruct]):
 
     def drop_out(self, state: State, seat: str, table: Table) -> None:
         super().drop_out(state, seat, table)
-        hands.let_requests_lapse(Context(self, state, seat, table))
-        if state.mover == self.seats[seat] and not state.kit.over:
-            turns.skip(Context(self, state, seat, table))
+        hands.let_requests_lapse(ctx := Context(self, state, seat, table))
+        if state.mover == ctx.side and not state.kit.over:
+            turns.skip(ctx)
 
     def examples(self, state: State, seat: str) -> Iterable[Offer]:
         return page.examples(self.facts(state, self.seats[seat]), self.seats[seat])

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from pbem.engine.errors import Illegal, OutOfTurn
 from pbem.games.tabletop import orders
-from pbem.games.tabletop.state import Context
+from pbem.games.tabletop.state import Context, State
+from pbem.games.umpire.base import AnyRules
 from pbem.games.umpire.orders import Sealed
 from pbem.games.umpire.words import listed
 
@@ -15,7 +16,7 @@ def begin(ctx: Context) -> None:
 
 
 def pass_on(ctx: Context, order: orders.Pass) -> None:
-    pass_to(ctx, orders.PassTo(_next_side(ctx), order.note))
+    pass_to(ctx, orders.PassTo(next_side(ctx.rules, ctx.state, ctx.side), order.note))
 
 
 def pass_to(ctx: Context, order: orders.PassTo) -> None:
@@ -40,12 +41,12 @@ def cannot_pass_to(name: str, others: Sequence[str]) -> Illegal:
 
 def skip(ctx: Context) -> None:
     """Passes the turn on from a side that has dropped out."""
-    _hand_to(ctx, _next_side(ctx), "")
+    _hand_to(ctx, next_side(ctx.rules, ctx.state, ctx.side), "")
 
 
-def _next_side(ctx: Context) -> str:
-    sides, at = ctx.rules.sides, ctx.rules.sides.index(ctx.side)
-    return next(side for side in (*sides[at + 1 :], *sides[:at]) if side not in ctx.kit.dropped_out)
+def next_side(rules: AnyRules, state: State, side: str) -> str:
+    sides, at = rules.sides, rules.sides.index(side)
+    return next(each for each in (*sides[at + 1 :], *sides[:at]) if each not in state.kit.dropped_out)
 
 
 def _hand_to(ctx: Context, side: str, note: str) -> None:

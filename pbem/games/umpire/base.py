@@ -11,7 +11,7 @@ import msgspec
 
 from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block
-from pbem.engine.box import BoxData
+from pbem.engine.box import BoxData, SecretPart
 from pbem.engine.contract import ALL, UMPIRE, Json, Offer, Rules, Table
 from pbem.engine.grammar import Reader
 from pbem.engine.orders import Order, Question, Term
@@ -243,8 +243,8 @@ class BaseRules(Rules[S], Generic[S, D]):
         """The game's own units that are to have pieces on the board. The kit asks after every order."""
         return ()
 
-    def hand_out(self, ctx: OrderContext[S, D], deck: int, card: int) -> None:
-        """Puts a card of the box into the acting side's hand, for a set-up's secret part."""
+    def take_secret_cards(self, ctx: OrderContext[S, D], part: SecretPart) -> None:
+        """Takes the cards in the acting side's secret part of a set-up, whose pieces the board has placed."""
 
     def forget_secrets(self, state: S, side: str) -> None:
         """Takes all that the side does not know out of the game's own fields of a copy. Without it, no previews."""

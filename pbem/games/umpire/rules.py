@@ -1,12 +1,13 @@
 """`UmpireRules`: the engine's `Rules` contract, implemented by the kit's modules and a game's hooks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import msgspec
+from msgspec.structs import replace
 
 from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block
@@ -36,7 +37,7 @@ from pbem.games.umpire.base import BaseRules, D, Handlers, OrderContext
 from pbem.games.umpire.dry_run import DiceNeeded, DryRunTable
 from pbem.games.umpire.errata import DeclarationErrata, Errata
 from pbem.games.umpire.orders import ActFor, Declaration, Fact, Sealed
-from pbem.games.umpire.settings import AgreedSettings
+from pbem.games.umpire.settings import AgreedSettings, ValueType
 from pbem.games.umpire.state import S, trial_copy
 from pbem.games.umpire.words import VOCABULARY
 
@@ -134,7 +135,7 @@ class UmpireRules(BaseRules[S, D]):
                 order, table = self.grammar.parse(offer.line), DryRunTable()
                 with suppress(DiceNeeded):
                     self._play(OrderContext(self, trial_copy(state), seat, table), order)
-                legal.setdefault(offer.line, msgspec.structs.replace(offer, stops_undo=table.stops_undo))
+                legal.setdefault(offer.line, replace(offer, stops_undo=table.stops_undo))
         on_board = self.board.offers(state, self.seats[seat]) if self.board and state.kit.begun else ()
         return (*legal.values(), *on_board)
 
@@ -163,21 +164,28 @@ class UmpireRules(BaseRules[S, D]):
         if isinstance(order, orders.Rule) and self.seats[seat] == UMPIRE:
             return (self._ruling_as_meant(state, seat, order),)
         order = names.as_first_written(order, self.names_in_use(state, seat, order))
-        if isinstance(order, orders.Amend) and orders.Settle in self._handlers:
-            order = order.as_meant()
-        if isinstance(order, orders.ChangeSetting | orders.Amend):
-            kinds = {key: setting.kind for key, setting in self._settings.declared.items()}
-            kinds |= {figure.key: figure.kind for figure in self.amendables(state)} if state.kit.begun else {}
-            if isinstance(order, orders.Amend) and order.field not in kinds and hyphenated(order.field) in kinds:
-                order = msgspec.structs.replace(order, field=hyphenated(order.field))
-            if kind := kinds.get(key := order.key if isinstance(order, orders.ChangeSetting) else order.field):
-                value = kind.as_logged(order.value)
-                if as_logged := self.naming_settings.get(key):
-                    value = as_logged(value, partial(names.in_setting, errata=self.errata))
-                order = msgspec.structs.replace(order, value=value)
-        if isinstance(order, orders.Amend) and orders.Settle in self._handlers:
-            order = declarations.with_dispute_named(self, state, order)
+        if isinstance(order, orders.Amend):
+            return (self._amendment_as_meant(state, order),)
+        if isinstance(order, orders.ChangeSetting):
+            return (replace(order, value=self._value_as_logged(self._value_types(state), order.key, order.value)),)
         return (order.as_meant() if isinstance(order, orders.Roll) else order,)
+
+    def _amendment_as_meant(self, state: S, order: orders.Amend) -> orders.Amend:
+        kinds, settles = self._value_types(state), orders.Settle in self._handlers
+        order = order.as_meant() if settles else order
+        key = order.field if order.field in kinds or hyphenated(order.field) not in kinds else hyphenated(order.field)
+        order = replace(order, field=key, value=self._value_as_logged(kinds, key, order.value))
+        return declarations.with_dispute_named(self, state, order) if settles else order
+
+    def _value_types(self, state: S) -> dict[str, ValueType[Any]]:
+        figures = self.amendables(state) if state.kit.begun else ()
+        return {each.key: each.kind for each in self._settings.declared.values()} | {f.key: f.kind for f in figures}
+
+    def _value_as_logged(self, kinds: Mapping[str, ValueType[Any]], key: str, typed: str) -> str:
+        value = kinds[key].as_logged(typed) if key in kinds else typed
+        if as_logged := self.naming_settings.get(key):
+            return as_logged(value, partial(names.in_setting, errata=self.errata))
+        return value
 
     def _ruling_as_meant(self, state: S, seat: str, order: orders.Rule) -> orders.Rule:
         """Expands the fact in an umpire's ruling as a player's report would be expanded."""

@@ -1,12 +1,12 @@
 """The kinds of word in umpired games' orders (names, distances, times, dice), and helpers for wording."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
 from pbem.engine.grammar import Reader
 from pbem.engine.made_up import PLAIN_NAME, in_order
-from pbem.engine.orders import Term
+from pbem.engine.orders import Order, Term
 from pbem.engine.shorthand import Shorthand
 
 NAME = Term("NAME", 'a name such as tank1 or "Rolls Royce"', made_up=True)
@@ -72,6 +72,11 @@ def as_written(words: Iterable[str]) -> dict[str, str]:
 def by_name(names: Iterable[str]) -> dict[str, str]:
     """A form's choices among names that the players made up."""
     return {in_order(name): name for name in names}
+
+
+def labels_for(order: type[Order], labels: Mapping[str, str]) -> dict[str, str]:
+    """Of the labels that several forms share, those for the fields of this order."""
+    return {field: label for field, label in labels.items() if field in order.__struct_fields__}
 
 
 def listed(words: Sequence[str], last: str = "and") -> str:

@@ -182,10 +182,15 @@ def _kind(equipment: Equipment, typed: str) -> str:
     return f"{int(counted[1])}x {quoted(one_of(name, equipment.kinds, 'kind of piece'))}"
 
 
+def place_and_face(places: PlaceReader, typed: str) -> tuple[str, bool]:
+    """The place as it is logged, and whether "face down" was typed at its end."""
+    place, face_down = re.subn(r"(?i),? face ?down\Z", "", straight(typed))
+    return logged.place_text(places.equipment, places.place(place)), bool(face_down)
+
+
 def _placed(places: PlaceReader, order: _O) -> _O:
-    place, face_down = re.subn(r"(?i),? face ?down\Z", "", straight(order.place))
-    order = replace(order, face_down=order.face_down or bool(face_down))
-    return replace(order, place=logged.place_text(places.equipment, places.place(place)))
+    place, face_down = place_and_face(places, order.place)
+    return replace(order, place=place, face_down=order.face_down or face_down)
 
 
 def _size(equipment: Equipment, map: int, typed: str) -> str:

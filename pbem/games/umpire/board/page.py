@@ -1,6 +1,6 @@
 """The board's blocks, suggestions and forms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from pbem.engine.blanks import Blank
 from pbem.engine.blocks import Block, Grid, Track, Tracks
@@ -15,6 +15,7 @@ from pbem.games.umpire.board.equipment import Equipment
 from pbem.games.umpire.board.logged import quoted
 from pbem.games.umpire.board.position import Position
 from pbem.games.umpire.board_state import BoardState
+from pbem.games.umpire.words import labels_for
 
 _PIECES, _SECRETS, _AIDS, _ASKING = "Pieces", "Secret pieces", "Tracks and tables", "Ask about the board"
 FORMS: dict[type[Order], tuple[str, str]] = {
@@ -140,14 +141,13 @@ def forms(equipment: Equipment, state: BoardState, spelled: dict[type[Order], ty
         orders.Together: bool(state.playing),
     }
     choices: dict[type[Order], dict[str, dict[str, str]]] = {
-        orders.SetTrack: {"name": _choices(list(state.tracks))},
-        orders.RollOn: {"table": _choices(list(equipment.tables))},
+        orders.SetTrack: {"name": _choices(state.tracks)},
+        orders.RollOn: {"table": _choices(equipment.tables)},
     }
     for order, (label, group) in FORMS.items():
         if not useless.get(order):
-            labels = {field: text for field, text in _LABELS.items() if field in order.__struct_fields__}
-            yield Blank(spelled[order], label, group, choices.get(order, {}), labels=labels)
+            yield Blank(spelled[order], label, group, choices.get(order, {}), labels=labels_for(order, _LABELS))
 
 
-def _choices(names: Sequence[str]) -> dict[str, str]:
+def _choices(names: Iterable[str]) -> dict[str, str]:
     return {quoted(name): name for name in names}

@@ -1,7 +1,7 @@
 """Lays out a set-up, takes its secret part, and keeps a game's own units in step with their pieces."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 import msgspec
@@ -31,8 +31,11 @@ def laid_out(equipment: Equipment) -> BoardState:
     return state
 
 
-def prepare(actor: Actor, order: orders.Prepare, hand_out: Callable[[int, int], None]) -> None:
-    """The server uses up these orders before any player can send one, and any other order ends them."""
+def prepare(actor: Actor, order: orders.Prepare) -> SecretPart:
+    """Places the part's pieces, and returns it for the game to take its cards.
+
+    The server uses up these orders before any player can send one, and any other order ends them.
+    """
     equipment, awaited = actor.equipment, actor.state.awaited
     if not awaited.get(actor.side):
         raise Illegal('Only the server gives that order, as a game starts. Use "take KIND to PLACE hidden".')
@@ -50,27 +53,27 @@ def prepare(actor: Actor, order: orders.Prepare, hand_out: Callable[[int, int], 
     for secrecy, placements in groups.items():
         for placed in placements:
             actor.add([with_secrecy(equipment.piece(placed), secrecy)])
-    for deck, card in part.hand:
-        hand_out(deck, card)
     actor.table.reveal()
     if not awaited[actor.side]:  # only once, so that a replay does not show which backs came together
         actor.table.tell(f"The server sets up what only {actor.name} may know.")
+    return part
 
 
-def follow_units(actor_for: Callable[[str], Actor], state: BoardState, units: Iterable[Unit]) -> None:
+def follow_units(server: Actor, units: Iterable[Unit]) -> None:
     """Adds, changes and removes pieces for whatever has changed in the units since the last order."""
+    state = server.state
     before, state.units = state.units, {unit.key: unit for unit in units}
     for key, unit in (before | state.units).items():
         old, new = before.get(key), state.units.get(key)
         if old == new:
             continue
-        actor = actor_for(unit.side)
+        actor = dataclasses.replace(server, side=unit.side)
         if old is None:
             map, x, y = DEAD if unit.dead else unit.at or IN_RESERVE
             start = () if unit.kind is None else actor.equipment.box.kinds[unit.kind].start
             placed = Placement(unit.kind, x, y, map, start, name=box_name(unit.name), side=unit.side, size=unit.size)
-            piece = replace(actor.equipment.piece(placed), unit=key, text=unit.text, picture=unit.picture)
-            piece = replace(piece, angle=unit.angle)
+            piece = actor.equipment.piece(placed)
+            piece = replace(piece, unit=key, text=unit.text, picture=unit.picture, angle=unit.angle)
             actor.add([with_secrecy(piece, unit.secrecy)], "places")
         elif new is None:
             actor.change(_piece_of(actor, key), lambda piece: None, "puts away {}")

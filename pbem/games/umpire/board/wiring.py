@@ -5,7 +5,7 @@ A typed order goes through `reading.py` and `expanding.py`, and is logged as `lo
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any, ClassVar, cast
 
 import msgspec
@@ -97,9 +97,9 @@ class Board:
         return [_as(self._spelled[type(each)], each) for each in meant]
 
     def play(self, ctx: AnyContext, order: Order) -> None:
-        actor = self._actor(ctx, ctx.side, ctx.rules.title(ctx.side))
+        actor = self._actor(ctx)
         if isinstance(order, orders.Prepare):
-            setting_up.prepare(actor, order, partial(ctx.rules.hand_out, ctx))
+            ctx.rules.take_secret_cards(ctx, setting_up.prepare(actor, order))
         elif isinstance(order, orders.RollOn):
             ctx.keep_roll(aids.roll_on(actor, order))
         elif isinstance(order, orders.Together):
@@ -119,11 +119,18 @@ class Board:
             board_of(ctx.state).touched.clear()
 
     def follow_units(self, ctx: AnyContext) -> None:
-        server = partial(self._actor, ctx, name="The server")
-        setting_up.follow_units(server, board_of(ctx.state), ctx.rules.units(ctx.state))
+        setting_up.follow_units(self._server(ctx), ctx.rules.units(ctx.state))
 
-    def _actor(self, ctx: AnyContext, side: str, name: str) -> Actor:
-        return Actor(self.equipment_in(ctx.state), board_of(ctx.state), ctx.table, ctx.seat, side, name)
+    def _actor(self, ctx: AnyContext) -> Actor:
+        name = self._subject(ctx)
+        return Actor(self.equipment_in(ctx.state), board_of(ctx.state), ctx.table, ctx.seat, ctx.side, name)
+
+    def _server(self, ctx: AnyContext, *, quiet: bool = False) -> Actor:
+        return Actor(self.equipment_in(ctx.state), board_of(ctx.state), ctx.table, ctx.seat, "", "The server", quiet)
+
+    def _subject(self, ctx: AnyContext) -> str:
+        """How the report's sentences name the acting side."""
+        return ctx.rules.title(ctx.side)
 
     def forget_secrets(self, rules: AnyRules, state: BaseState, side: str) -> None:
         """For a copy from which the game has taken its own secrets already."""

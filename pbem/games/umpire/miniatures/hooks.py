@@ -40,6 +40,6 @@ class TableHooks(UmpireRules[S, D]):
     def turn(self, state: S) -> tuple[str, str] | None:
         """While the sides move on the table: a key, and the side that has the move whenever that key changes."""
 
-    @abstractmethod
     def is_table_play(self, decision: Decision) -> bool:
         """Whether the decision is to play on the table, so that it waits for its side's move."""
+        return not decision.timed

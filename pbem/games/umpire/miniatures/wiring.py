@@ -1,7 +1,6 @@
 """`Tables`: the board of a miniatures game. It adds terrain, measuring, battles and whose move it is."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace as with_fields
 from typing import Any
 
 from msgspec.structs import replace
@@ -27,6 +26,7 @@ from pbem.games.umpire.miniatures.hooks import TableHooks
 from pbem.games.umpire.miniatures.scale import TABLE, grid_of, tables
 from pbem.games.umpire.miniatures.shapes import KINDS, drawn
 from pbem.games.umpire.state import BaseState
+from pbem.games.umpire.words import labels_for
 
 _HANDLERS: dict[type[Order], Callable[[Actor, Any], None]] = {
     orders.Lay: terrain.lay,
@@ -74,18 +74,17 @@ class Tables(Board):
     def _expanded(self, state: BaseState, side: str, order: Order) -> Sequence[Order]:
         return TableReader(self.equipment_in(state), board_of(state), side).expand(order)
 
-    def _actor(self, ctx: AnyContext, side: str, name: str) -> Actor:
+    def _subject(self, ctx: AnyContext) -> str:
         """The sides' names are plurals, which the board's sentences do not suit."""
-        return super()._actor(ctx, side, f"The {self._game.adjective(side)} side" if side else name)
+        return f"The {self._game.adjective(ctx.side)} side"
 
     def play(self, ctx: AnyContext, order: Order) -> None:
-        actor = self._actor(ctx, ctx.side, ctx.rules.title(ctx.side))
         if isinstance(order, orders.Over):
             self._hand_over(ctx)
         elif isinstance(order, orders.Scatter):
-            ctx.keep_roll(terrain.scatter(actor, order))
+            ctx.keep_roll(terrain.scatter(self._actor(ctx), order))
         elif handler := _HANDLERS.get(self.orders[type(order)]):
-            handler(actor, order)
+            handler(self._actor(ctx), order)
         elif refusal := self._secrecy_refusal(ctx.state, ctx.side, order):
             raise Illegal(refusal)
         else:
@@ -141,10 +140,9 @@ class Tables(Board):
         board, game = board_of(ctx.state), self._game
         units = list(models.as_units(self.equipment_in(ctx.state), board, game.models(ctx.state)))
         for unit in (each for each in units if not (each.key in board.units or each.at or each.secrecy)):
-            models.adopt(self._actor(ctx, ctx.side, ctx.rules.title(ctx.side)), unit)
+            models.adopt(self._actor(ctx), unit)
         kept = () if game.battle(ctx.state) else tuple(board.units.values())
-        server = with_fields(self._actor(ctx, "", "The server"), quiet=True)
-        setting_up.follow_units(lambda side: with_fields(server, side=side), board, (*kept, *units))
+        setting_up.follow_units(self._server(ctx, quiet=True), (*kept, *units))
 
     def blocks(self, rules: AnyRules, state: BaseState, side: str | None) -> Iterator[Block]:
         board, grid = board_of(state), grid_of(self.equipment_in(state))
@@ -167,10 +165,9 @@ class Tables(Board):
     def forms(self, state: BaseState) -> Iterator[Blank]:
         yield from super().forms(state)
         for order, (label, group) in FORMS.items():
-            labels = {field: text for field, text in _LABELS.items() if field in order.__struct_fields__}
             choices = {"kind": {kind: kind.capitalize() for kind in KINDS}} if order is orders.Lay else {}
             fixed = frozenset({"picture"} & {*order.__struct_fields__})
-            yield Blank(self._spelled[order], label, group, choices, labels=labels, fixed=fixed)
+            yield Blank(self._spelled[order], label, group, choices, labels=labels_for(order, _LABELS), fixed=fixed)
 
     def names(self, state: BaseState, side: str) -> list[str]:
         groups = (unit.group for unit in board_of(state).units.values() if unit.side == side and unit.group)
