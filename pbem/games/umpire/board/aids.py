@@ -52,8 +52,7 @@ def remark(actor: Actor, order: orders.Remark) -> None:
     actor.say(f"{actor.name}: {order.text}")
 
 
-def roll_on(actor: Actor, order: orders.RollOn) -> str:
-    """Returns what it told."""
+def roll_on(actor: Actor, order: orders.RollOn) -> None:
     name, column = unquoted(order.table), unquoted(order.column)
     if name not in actor.equipment.tables:
         raise Illegal(f'There is no table "{name[:80]}".')
@@ -65,8 +64,7 @@ def roll_on(actor: Actor, order: orders.RollOn) -> str:
     meaning = dict(table.legend).get(result)
     about = "".join((f" at {column}" * bool(column), f" for {order.purpose.rstrip('.')}" * bool(order.purpose)))
     outcome = (result or "no effect") + (f" ({' '.join(meaning.split()).rstrip('.')})" if meaning else "")
-    actor.say(text := f"{actor.name} rolls on {name}{about}: {sum_text(dice, added)}: {outcome}.")
-    return text
+    actor.say_roll(f"{actor.name} rolls on {name}{about}: {sum_text(dice, added)}: {outcome}.")
 
 
 def _result(table: ResultTable, column: str, total: int) -> str:
@@ -83,7 +81,8 @@ def odds(equipment: Equipment, order: orders.RollOn) -> Sequence[Grid]:
     )
 
 
-def together(actor: Actor, sides: list[str]) -> None:
+def together(actor: Actor, order: orders.Together) -> None:
+    sides = actor.ctx.rules.in_play(actor.ctx.state)
     if set(actor.state.playing) & set(sides):
         raise Illegal('The sides are playing together already. Each ends its part with "ready".')
     actor.state.playing, actor.state.rounds = sides, actor.state.rounds + 1

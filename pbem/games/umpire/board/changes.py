@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pbem.engine.box import OFF_MAP, Secrecy
 from pbem.engine.contract import ALL, Table
 from pbem.engine.maps import MapPoint
+from pbem.games.umpire.base import AnyContext
 from pbem.games.umpire.board.equipment import Equipment, numbered
 from pbem.games.umpire.board.position import Position
 from pbem.games.umpire.board_state import BoardState, Piece
@@ -25,13 +26,17 @@ class Actor:
 
     equipment: Equipment
     state: BoardState
-    table: Table
-    seat: str
+    ctx: AnyContext
     side: str
+    """That of `ctx`, unless the server is changing a unit's piece."""
     name: str
     """How the report's sentences begin."""
     quiet: bool = False
     """Whether its changes to pieces go unreported."""
+
+    @property
+    def table(self) -> Table:
+        return self.ctx.table
 
     @property
     def position(self) -> Position:
@@ -39,12 +44,16 @@ class Actor:
 
     def touch(self, key: str) -> None:
         """Stops undo if another seat has just changed the same thing, since its order would be played anew."""
-        if self.state.touched.get(key, self.seat) != self.seat:
+        if self.state.touched.get(key, self.ctx.seat) != self.ctx.seat:
             self.table.reveal()
-        self.state.touched[key] = self.seat
+        self.state.touched[key] = self.ctx.seat
 
     def say(self, text: str) -> None:
         self.table.tell(text, mover=self.side)
+
+    def say_roll(self, text: str) -> None:
+        self.say(text)
+        self.ctx.keep_roll(text)
 
     def add(self, pieces: Sequence[Piece], verb: str = "") -> None:
         """Puts new pieces, which share a point, on top of what is there. With no verb, nobody is told."""
@@ -82,7 +91,7 @@ class Actor:
             if piece.id:
                 return replace(piece, holder=holder)
             # Each seat has its own numbers, so that its undo changes no id in a team-mate's later orders.
-            seat = self.seat if self.seat.rpartition("-")[0] == holder else holder
+            seat = self.ctx.seat if self.ctx.seat.rpartition("-")[0] == holder else holder
             state.unseen[seat] = number = state.unseen.get(seat, 0) + 1
             return replace(piece, id=f"{piece.name} [{seat} {number}]", holder=holder, unseen=True)
         if piece.holder:

@@ -31,11 +31,8 @@ def laid_out(equipment: Equipment) -> BoardState:
     return state
 
 
-def prepare(actor: Actor, order: orders.Prepare) -> SecretPart:
-    """Places the part's pieces, and returns it for the game to take its cards.
-
-    The server uses up these orders before any player can send one, and any other order ends them.
-    """
+def prepare(actor: Actor, order: orders.Prepare) -> None:
+    """The server uses up these orders before any player can send one, and any other order ends them."""
     equipment, awaited = actor.equipment, actor.state.awaited
     if not awaited.get(actor.side):
         raise Illegal('Only the server gives that order, as a game starts. Use "take KIND to PLACE hidden".')
@@ -53,10 +50,10 @@ def prepare(actor: Actor, order: orders.Prepare) -> SecretPart:
     for secrecy, placements in groups.items():
         for placed in placements:
             actor.add([with_secrecy(equipment.piece(placed), secrecy)])
+    actor.ctx.rules.take_secret_cards(actor.ctx, part)
     actor.table.reveal()
     if not awaited[actor.side]:  # only once, so that a replay does not show which backs came together
         actor.table.tell(f"The server sets up what only {actor.name} may know.")
-    return part
 
 
 def follow_units(server: Actor, units: Iterable[Unit]) -> None:

@@ -47,7 +47,10 @@ _HANDLERS: dict[type[Order], Callable[[Actor, Any], None]] = {
     orders.SetTrack: aids.set_track,
     orders.MakeCounter: aids.make_counter,
     orders.Remark: aids.remark,
+    orders.RollOn: aids.roll_on,
+    orders.Together: aids.together,
     orders.Ready: aids.ready,
+    orders.Prepare: setting_up.prepare,
 }
 _ORDERS: tuple[type[Order], ...] = (*page.FORMS, orders.Ready, orders.RevealPieces, orders.Prepare)
 
@@ -68,6 +71,7 @@ def board_of(state: BaseState) -> BoardState:
 
 
 class Board:
+    handlers = _HANDLERS
     extra_orders: ClassVar[tuple[type[Order], ...]] = ()
 
     def __init__(self, data: BoxData, taken: Collection[str]) -> None:
@@ -97,17 +101,9 @@ class Board:
         return [_as(self._spelled[type(each)], each) for each in meant]
 
     def play(self, ctx: AnyContext, order: Order) -> None:
-        actor = self._actor(ctx)
-        if isinstance(order, orders.Prepare):
-            ctx.rules.take_secret_cards(ctx, setting_up.prepare(actor, order))
-        elif isinstance(order, orders.RollOn):
-            ctx.keep_roll(aids.roll_on(actor, order))
-        elif isinstance(order, orders.Together):
-            aids.together(actor, ctx.rules.in_play(ctx.state))
-        elif handler := _HANDLERS.get(self.orders[type(order)]):
-            handler(actor, order)
-        else:
+        if (handler := self.handlers.get(self.orders[type(order)])) is None:
             raise Malformed(f'"{write(order)[:80]}" is not an order that a log holds.')
+        handler(self._actor(ctx), order)
 
     def after_order(self, ctx: AnyContext, order: Order) -> None:
         if not isinstance(order, orders.Prepare):
@@ -122,11 +118,10 @@ class Board:
         setting_up.follow_units(self._server(ctx), ctx.rules.units(ctx.state))
 
     def _actor(self, ctx: AnyContext) -> Actor:
-        name = self._subject(ctx)
-        return Actor(self.equipment_in(ctx.state), board_of(ctx.state), ctx.table, ctx.seat, ctx.side, name)
+        return Actor(self.equipment_in(ctx.state), board_of(ctx.state), ctx, ctx.side, self._subject(ctx))
 
     def _server(self, ctx: AnyContext, *, quiet: bool = False) -> Actor:
-        return Actor(self.equipment_in(ctx.state), board_of(ctx.state), ctx.table, ctx.seat, "", "The server", quiet)
+        return Actor(self.equipment_in(ctx.state), board_of(ctx.state), ctx, "", "The server", quiet)
 
     def _subject(self, ctx: AnyContext) -> str:
         """How the report's sentences name the acting side."""

@@ -153,8 +153,8 @@ def erase(actor: Actor, order: orders.Erase) -> None:
         _tell(actor, part, f"erases {what}")
 
 
-def scatter(actor: Actor, order: orders.Scatter) -> str:
-    """Returns what it told of the dice. What would leave the table stops at its edge."""
+def scatter(actor: Actor, order: orders.Scatter) -> None:
+    """What would leave the table stops at its edge."""
     piece = actor.position.by_id.get(name := unquoted(order.name))
     thing = piece if piece and piece.is_known_to(actor.side) else _feature(actor, order.name)
     if thing.holder or thing.map == OFF_MAP:
@@ -169,12 +169,11 @@ def scatter(actor: Actor, order: orders.Scatter) -> str:
     x, y = towards(middle(thing) if isinstance(thing, Feature) else (thing.x, thing.y), hour, reach)
     end = MapPoint(thing.map, min(max(x, 0), width), min(max(y, 0), depth))
     text = f"Scatter of {name} by {order.dice}: {dice_text(dice)}, die {hour}: {length_text(grid, reach)}"
-    actor.say(text := f"{text} towards {hour} o'clock{', which is off the table' * (end[1:] != (x, y))}.")
+    actor.say_roll(f"{text} towards {hour} o'clock{', which is off the table' * (end[1:] != (x, y))}.")
     if isinstance(thing, Feature):
         _shift(actor, thing, end)
     else:
         actor.move([thing], [end], MOVES)
-    return text
 
 
 def resize(actor: Actor, order: orders.Resize) -> None:

@@ -1,6 +1,6 @@
 """`Tables`: the board of a miniatures game. It adds terrain, measuring, battles and whose move it is."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -28,16 +28,6 @@ from pbem.games.umpire.miniatures.shapes import KINDS, drawn
 from pbem.games.umpire.state import BaseState
 from pbem.games.umpire.words import labels_for
 
-_HANDLERS: dict[type[Order], Callable[[Actor, Any], None]] = {
-    orders.Lay: terrain.lay,
-    orders.Arc: terrain.arc,
-    orders.Shift: terrain.shift,
-    orders.Rename: terrain.rename,
-    orders.Uncover: terrain.uncover,
-    orders.Erase: terrain.erase,
-    orders.Resize: terrain.resize,
-    orders.Backdrop: terrain.backdrop,
-}
 _TERRAIN, _ASKING = "Terrain and templates", "Ask about the board"
 FORMS: dict[type[Order], tuple[str, str]] = {
     orders.Lay: ("Lay terrain or a template", _TERRAIN),
@@ -57,7 +47,29 @@ _LABELS = {"reach": "Distance", "degrees": "Width in degrees", "new": "New name"
 _SECRECY = (board_orders.Conceal, board_orders.Hide, board_orders.Expose)
 
 
+def _hand_over(actor: Actor, order: orders.Over) -> None:
+    board, ctx = actor.state, actor.ctx
+    if board.playing:
+        raise OutOfTurn('The sides are playing together. Each ends its part with "ready".')
+    if board.mover != ctx.side:
+        raise OutOfTurn("It is the other side's move." if board.mover else "Nobody has a move on the table now.")
+    board.mover, board.moves = ctx.enemy, board.moves + 1
+    ctx.heading(f"Over to {ctx.rules.name(ctx.enemy)}")
+
+
 class Tables(Board):
+    handlers = Board.handlers | {
+        orders.Lay: terrain.lay,
+        orders.Arc: terrain.arc,
+        orders.Shift: terrain.shift,
+        orders.Scatter: terrain.scatter,
+        orders.Rename: terrain.rename,
+        orders.Uncover: terrain.uncover,
+        orders.Erase: terrain.erase,
+        orders.Resize: terrain.resize,
+        orders.Backdrop: terrain.backdrop,
+        orders.Over: _hand_over,
+    }
     extra_orders = (*FORMS, orders.Over)
 
     def __init__(self, game: TableHooks[Any, Any]) -> None:
@@ -79,16 +91,9 @@ class Tables(Board):
         return f"The {self._game.adjective(ctx.side)} side"
 
     def play(self, ctx: AnyContext, order: Order) -> None:
-        if isinstance(order, orders.Over):
-            self._hand_over(ctx)
-        elif isinstance(order, orders.Scatter):
-            ctx.keep_roll(terrain.scatter(self._actor(ctx), order))
-        elif handler := _HANDLERS.get(self.orders[type(order)]):
-            handler(self._actor(ctx), order)
-        elif refusal := self._secrecy_refusal(ctx.state, ctx.side, order):
+        if refusal := self._secrecy_refusal(ctx.state, ctx.side, order):
             raise Illegal(refusal)
-        else:
-            super().play(ctx, order)
+        super().play(ctx, order)
 
     def _secrecy_refusal(self, state: BaseState, side: str, order: Order) -> str:
         """Where the game's rules say who sees a unit, the board cannot say otherwise."""
@@ -100,15 +105,6 @@ class Tables(Board):
                     shown = f'Show it with "{unit.shown_by}".' if unit.secrecy else "The other side knows of it."
                     return f'This game\'s rules say who sees "{piece.id}". {shown}'
         return ""
-
-    def _hand_over(self, ctx: AnyContext) -> None:
-        board = board_of(ctx.state)
-        if board.playing:
-            raise OutOfTurn('The sides are playing together. Each ends its part with "ready".')
-        if board.mover != ctx.side:
-            raise OutOfTurn("It is the other side's move." if board.mover else "Nobody has a move on the table now.")
-        board.mover, board.moves = ctx.enemy, board.moves + 1
-        ctx.heading(f"Over to {ctx.rules.name(ctx.enemy)}")
 
     def after_order(self, ctx: AnyContext, order: Order) -> None:
         board, game = board_of(ctx.state), self._game
