@@ -1,5 +1,6 @@
 """What each revision changed in the rules that the five umpired games share. They raise their revisions together."""
 
+from functools import cache
 from typing import Protocol, Self
 
 from pbem.engine import errata
@@ -24,7 +25,13 @@ class Errata(errata.Errata):
 
     @classmethod
     def of(cls, rules: _HasErrata) -> Self:
-        return cls(rules.errata.revision)
+        return cls._at(rules.errata.revision)
+
+    @classmethod
+    @cache
+    def _at(cls, revision: int) -> Self:
+        """Building one is slow, and a page asks for each card."""
+        return cls(revision)
 
 
 class DeclarationErrata(Errata):

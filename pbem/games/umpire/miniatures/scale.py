@@ -60,6 +60,7 @@ def towards(start: XY, hour: int, pixels: int) -> XY:
     return start[0] + pixels * _SINES[hour % 12] // 1000, start[1] - pixels * _SINES[(hour + 3) % 12] // 1000
 
 
+@lru_cache(maxsize=32)
 def _read_table(text: str) -> Mapboard:
     measures, unit = _measures(bare(text.replace("'", "ft").replace("ftx", "x").replace("ft x", "x")))
     if len(measures) != 2 or unit == "px":
