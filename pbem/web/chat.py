@@ -1,4 +1,4 @@
-"""The whole of a game's chat, a page at a time. The table shows only its latest lines."""
+"""The whole of a game's chat, a page at a time. The game page shows only its latest lines."""
 
 from flask import Blueprint, abort, render_template
 

@@ -15,7 +15,7 @@ from typing import Protocol
 from flask import g, request
 from markupsafe import Markup
 
-_HELD = "Table-Has"
+_HELD = "Page-Has"
 """The header with the digests, separated by spaces. Only a request that has it gets stubs."""
 _END_OF_TAG = re.compile("(?=/?>)")
 

@@ -1,4 +1,4 @@
-"""Renders the page on which a game is played (the manual's "table"), and answers its poll for changes."""
+"""Renders the page on which a game is played, and answers its poll for changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,8 +28,8 @@ from pbem.web.visitor import current_host
 
 routes = Blueprint("game_page", __name__, url_prefix="/games/<game>")
 
-_PART = "Table-Part"
-"""A header by which the page's script asks for less than a whole page, and by which the answer names its table."""
+_PART = "Page-Part"
+"""A header by which the page's script asks for less than a whole page, and by which the answer names its page."""
 _LATEST_LINES = 6
 _ROW = 45
 """The letters in a row of the report. A shorter line takes as much room."""

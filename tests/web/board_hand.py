@@ -41,7 +41,7 @@ class BoardHand:
         return self.page.evaluate(f"(values) => {_PLAYER}.then((player, view = player.view) => {expression})", values)
 
     def settle(self):
-        self.page.wait_for_selector("#table:not([aria-busy]) .board-map canvas", state="attached")
+        self.page.wait_for_selector("#game-page:not([aria-busy]) .board-map canvas", state="attached")
         self.read("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
 
     def on_screen(self, place):

@@ -22,7 +22,7 @@ def poll_now(page):
 
 
 def updated_after(page, host, game, seat, text):
-    version = page.locator("#table").get_attribute("data-version")
+    version = page.locator("#game-page").get_attribute("data-version")
     play(host, game, seat, text)
     poll_now(page)
-    expect(page.locator("#table")).not_to_have_attribute("data-version", version)
+    expect(page.locator("#game-page")).not_to_have_attribute("data-version", version)

@@ -78,7 +78,7 @@ class Hand:
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     def wait(self):
-        self.page.wait_for_selector("#table:not([aria-busy])")
+        self.page.wait_for_selector("#game-page:not([aria-busy])")
 
     def accepted(self, line):
         expect(self.page.locator("#feedback")).to_contain_text(f"Accepted: {line}")

@@ -37,7 +37,7 @@ def test_an_update_holds_only_the_bands_that_changed(host, ann):
     first = ann.client.get(f"/games/{game}?seat=red").text
     assert len(pieces_in(first)) == 2500
     play(host, game, "red", 'move "Blue Cube" to 0909\nlabel "Blue Cube" as </div><b>&amp;')
-    held = {"Table-Part": "page", "Table-Has": " ".join(re.findall('data-digest="(.*?)"', first))}
+    held = {"Page-Part": "page", "Page-Has": " ".join(re.findall('data-digest="(.*?)"', first))}
     update = ann.client.get(f"/games/{game}?seat=red", headers=held).text
     assert len(pieces_in(update)) <= 200 and len(update) < 50_000
     assert [piece["label"] for piece in pieces_in(update) if "label" in piece] == ["</div><b>&amp;"]

@@ -239,7 +239,7 @@ def test_nothing_is_shown_before_it_is_played_and_a_lost_answer_plays_once(table
     before, table.network.next_post = table.seq, "held and lost"
     hand.tap("0202")
     page.touchscreen.tap(*hand.on_screen("0402"))
-    page.wait_for_selector("#table[aria-busy]")
+    page.wait_for_selector("#game-page[aria-busy]")
     assert hand.place_of("Militia") == "0202"
     table.network.released.set()
     expect(page.locator("#trouble")).to_contain_text("did arrive", use_inner_text=True)

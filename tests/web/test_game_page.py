@@ -11,7 +11,7 @@ from tests.support.hosting import ANN, BOB, play
 from tests.web.tabletop import ACTIVATED, modules, seeded_game
 from tests.web.visitor import Visitor
 
-STEP, PAGE = {"Table-Part": "step"}, {"Table-Part": "page"}
+STEP, PAGE = {"Page-Part": "step"}, {"Page-Part": "page"}
 TABS = ("forces", "charts")
 
 
@@ -67,7 +67,7 @@ def test_the_script_is_spared_the_printed_sheet(host, game, ann):
     assert 'class="hex"' not in update.text
     assert 'class="stack"' in update.text
     assert step.text.strip().startswith('<div class="step"')
-    assert update.headers["Table-Part"] == step.headers["Table-Part"] == page.url
+    assert update.headers["Page-Part"] == step.headers["Page-Part"] == page.url
 
 
 def test_a_page_is_told_of_changes_but_a_spectators_not_of_chat(app, host, game, bob):
@@ -128,7 +128,7 @@ def test_an_update_leaves_out_what_the_browser_has(host, game, ann):
     page = ann.take_seat(host, game, "italian")
     assert not digests_in(page.html, "held")
     has = digests_in(page.html)
-    update = ann.client.get(page.url, headers=PAGE | {"Table-Has": " ".join(has)}).text
+    update = ann.client.get(page.url, headers=PAGE | {"Page-Has": " ".join(has)}).text
     assert not digests_in(update) and set(digests_in(update, "held")) <= set(has)
     assert 'class="stack"' not in update and "<select" not in update
     assert len(update) < len(page.html) / 8
@@ -140,7 +140,7 @@ def test_naming_the_other_sides_fragments_tells_nothing(host, game, ann, bob):
     assert secret
 
     def update(has):
-        html = bob.client.get(british.url, headers=PAGE | {"Table-Has": " ".join(has)}).text
+        html = bob.client.get(british.url, headers=PAGE | {"Page-Has": " ".join(has)}).text
         return re.sub(r'name="(key|csrf_token)" value="[^"]*"', "", html)
 
     assert update(secret) == update(())

@@ -86,9 +86,9 @@ def test_a_lost_answer_then_a_poll_then_the_same_again(host, network, tabs, name
     if not page.locator("main").count():
         page.reload()  # the browser sent the form itself, and now sends it again
     elif name == "giving_a_seat_away":
-        expect(page.locator("#table")).to_have_count(0)
+        expect(page.locator("#game-page")).to_have_count(0)
     else:
-        if page.locator("#table").count():
+        if page.locator("#game-page").count():
             network.wait_for_a_poll()
         sent = len(network.posts)
         attempt.form.fill_in(page)
@@ -154,7 +154,7 @@ def test_an_order_that_arrives_late_is_found_by_the_poll(network, red):
     network.next_post = "dropped"
     red.step.click()
     expect(red.banner).to_contain_text("was not played")
-    form = {"Content-Type": "application/x-www-form-urlencoded", "Table-Part": "page"}
+    form = {"Content-Type": "application/x-www-form-urlencoded", "Page-Part": "page"}
     red.request.post(red.url, data=network.dropped_body, headers=form)
     expect(red.banner).to_contain_text("did arrive")
     red.step.click()

@@ -21,7 +21,7 @@ LARGE = {
 }
 USUAL = {"holder-red": "me", "holder-blue": "invite", "address-blue": BOB, "at": "2", "seat": "red", "zone": "UTC"}
 USUAL |= {"pairing": "1.1", "result": "draw", "player": BOB, "successor": "cat@example.org"}
-HEADERS = ("Authorization", "Idempotency-Key", "Cookie", "Accept", "Accept-Encoding", "Table-Part", "Referer")
+HEADERS = ("Authorization", "Idempotency-Key", "Cookie", "Accept", "Accept-Encoding", "Page-Part", "Referer")
 
 
 @pytest.fixture

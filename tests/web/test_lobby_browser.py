@@ -19,7 +19,7 @@ def press(page, name):
     button = page.get_by_role("button", name=name).first
     expect(button).to_be_visible()
     page.wait_for_load_state()
-    expect(page.locator("#table[aria-busy]")).to_have_count(0)
+    expect(page.locator("#game-page[aria-busy]")).to_have_count(0)
     button.click()
 
 

@@ -54,7 +54,7 @@ def two_players(host, module):
 def send(page, form):
     with page.expect_response(lambda response: response.request.method == "POST"):
         form.evaluate("form => form.requestSubmit()")
-    expect(page.locator("#table")).not_to_have_attribute("aria-busy", "true")
+    expect(page.locator("#game-page")).not_to_have_attribute("aria-busy", "true")
 
 
 @pytest.mark.long

@@ -30,14 +30,14 @@ def test_every_control_of_the_table_keeps_its_entry(open_host, serve, tabs, sour
     host.substitute(game, "british", "new@example.org")  # who is asked for a name
     take_seat(page, host, game, "british")
     page.wait_for_selector("[data-tab]")
-    controls = page.locator(f"#table {CONTROLS}")
-    page.locator("#table").evaluate(CHANGE_EVERY_CONTROL)
+    controls = page.locator(f"#game-page {CONTROLS}")
+    page.locator("#game-page").evaluate(CHANGE_EVERY_CONTROL)
     entered = controls.evaluate_all(_ENTRIES)
     tried = {entry.partition("|")[0] for entry in entered}
     assert names_of(CONTROL, with_its_parts("pages/game.html") - {"parts/order_forms.html"}) <= tried
     updated_after(page, host, game, "italian", "done")
     assert controls.evaluate_all(_ENTRIES) == entered
-    in_forms = page.locator(f"#table form {CONTROLS}")  # the others only choose what the map shows
+    in_forms = page.locator(f"#game-page form {CONTROLS}")  # the others only choose what the map shows
     entered = in_forms.evaluate_all(_ENTRIES)
     page.reload()
     page.wait_for_selector("[data-tab]")

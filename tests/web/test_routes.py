@@ -127,7 +127,7 @@ def call(world, visitor, rule, method, game, query, *, csrf=True):
     }
     fields |= {"remove": ANN, "end": game, "holder-red": "me", "holder-blue": "me", "at": "3"}
     fields |= {"csrf_token": visitor.csrf} if csrf else {}
-    sent = {"query_string": query, "headers": {"Table-Part": "step"} if "pick" in query else {}}
+    sent = {"query_string": query, "headers": {"Page-Part": "step"} if "pick" in query else {}}
     if rule.endpoint.startswith("api."):
         sent["headers"] = {"Authorization": f"Bearer {visitor.tokens[game]}"} if game in visitor.tokens else {}
         sent |= {"json": {"text": "done"}} if method == "POST" else {}

@@ -15,7 +15,7 @@ from tests.support.replies import letters
 from tests.support.timekeeping import let_pass
 from tests.web.visitor import Visitor
 
-IN_PLACE = {"Table-Part": "page"}
+IN_PLACE = {"Page-Part": "page"}
 
 
 def has_changed(visitor, page):

@@ -181,7 +181,7 @@ def test_a_sketch_on_the_free_board_is_played_once(host, board, width):
     expect(page.locator("#lines")).to_have_value('move "Militia" to 0402 on "Valley"')
     assert host.progress(game)[0] == seq
     page.get_by_role("button", name="Play these orders").dblclick()
-    expect(page.locator("#table")).to_be_attached()
+    expect(page.locator("#game-page")).to_be_attached()
     assert host.progress(game)[0] == seq + 1
 
 

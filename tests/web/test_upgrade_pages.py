@@ -97,7 +97,7 @@ def test_both_players_confirm_and_land_in_the_new_game_with_their_drafts(host, g
     blue.click("#upgrade-accept")
     blue.dblclick("#upgrade-sure .primary")
     for page in (blue, red):
-        expect(page.locator("#table[data-former-address]")).to_be_visible()
+        expect(page.locator("#game-page[data-former-address]")).to_be_visible()
         assert host.latest(game) in page.url
     expect(red.locator("#text")).to_have_value("note half written")
     expect(blue.locator("#ask-title")).to_have_text("Your turn")

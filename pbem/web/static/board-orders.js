@@ -31,7 +31,7 @@ export class Orders {
       this.#question.hidePopover();
     });
     // The question was about the game as it stood.
-    document.addEventListener("table:updated", () => this.stamp !== byId("orders")?.elements.stamp.value && this.#question.matches(":popover-open") && this.#question.hidePopover());
+    document.addEventListener("page:updated", () => this.stamp !== byId("orders")?.elements.stamp.value && this.#question.matches(":popover-open") && this.#question.hidePopover());
   }
 
   /** With `board` before it, if the game has an order of its own with this verb. */
@@ -68,7 +68,7 @@ export class Orders {
     const button = Object.assign(byId("board-send"), { value: line });
     sending?.();
     button.form.requestSubmit(button);
-    return new Promise((resolve) => document.addEventListener("table:sent", ({ detail }) => resolve(detail.played), { once: true }));
+    return new Promise((resolve) => document.addEventListener("page:sent", ({ detail }) => resolve(detail.played), { once: true }));
   }
 
   #ask(line, label, warning) {

@@ -7,14 +7,14 @@ import { Pieces } from "./replay-parts.js";
 const PAUSE = { least: 1300, perLetter: 25, most: 6000 };
 
 const recap = () => document.querySelector(".recap");
-const watchedKey = `watched ${document.getElementById("table").dataset.address}`;
+const watchedKey = `watched ${document.getElementById("game-page").dataset.address}`;
 const watched = () => Number(localStorage.getItem(watchedKey));
 
 /** Whether others have done something since this browser last watched, or sent an order. */
 export const hasNews = (position) => position.news > watched();
 
 export function markWatched() {
-  localStorage.setItem(watchedKey, document.getElementById("table").dataset.seq);
+  localStorage.setItem(watchedKey, document.getElementById("game-page").dataset.seq);
 }
 
 export class Playback {

@@ -35,7 +35,7 @@ export class Position {
 
   /** For a request, so that its answer leaves out the bands that are as they are here. */
   get headers() {
-    return { "Table-Has": this.digests.slice(0, 300).join(" ") };
+    return { "Page-Has": this.digests.slice(0, 300).join(" ") };
   }
 
   /** Forgets the bands of every other position. No request that named them may be on its way. */

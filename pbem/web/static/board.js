@@ -48,9 +48,9 @@ class Player {
     view.addEventListener("opened", () => this.change({ proposals: [], ruler: this.ruler && [] }));
     view.frame.addEventListener("click", ({ target }) => this.#use(target.closest("[data-tool]")?.dataset.tool));
     view.frame.addEventListener("keydown", (event) => this.#frameKey(event) && event.preventDefault());
-    document.addEventListener("table:updated", () => this.#update());
-    document.addEventListener("table:sent", ({ detail }) => detail.played && this.#stopPlayback());
-    document.addEventListener("table:recovered", () => document.querySelector("#feedback .bad") || this.change(NOTHING));
+    document.addEventListener("page:updated", () => this.#update());
+    document.addEventListener("page:sent", ({ detail }) => detail.played && this.#stopPlayback());
+    document.addEventListener("page:recovered", () => document.querySelector("#feedback .bad") || this.change(NOTHING));
     document.addEventListener("click", (event) => this.#pageClick(event));
     document.addEventListener("pointerover", ({ target }) => target.closest?.("#report") && view.pointOut(listed(target.dataset.places)));
     this.#render();

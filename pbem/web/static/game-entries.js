@@ -1,18 +1,18 @@
-// Keeps what the player has chosen or typed in the table's forms, through every update and a reload.
+// Keeps what the player has chosen or typed in the game page's forms, through every update and a reload.
 // An update matches elements by their position, so the entries are kept here by name, and put back after it.
 import { element } from "./map-fan.js";
 
 /** The order box, the chat and the notes keep their own drafts. */
 const CONTROLS = ":is(input, select, textarea)[name]:not([type=hidden], #text, #say, #notes-text)";
-const table = document.getElementById("table");
-const storageKey = `entries ${table.dataset.address}`;
+const gamePage = document.getElementById("game-page");
+const storageKey = `entries ${gamePage.dataset.address}`;
 
 /** By form: its title and the state of all its controls, from the first input until it is sent. */
-const unsent = new Map(JSON.parse(sessionStorage.getItem(storageKey) ?? sessionStorage.getItem(`entries ${table.dataset.formerAddress}`)));
+const unsent = new Map(JSON.parse(sessionStorage.getItem(storageKey) ?? sessionStorage.getItem(`entries ${gamePage.dataset.formerAddress}`)));
 
 const controlsOf = (form) => [...form.querySelectorAll(CONTROLS)];
 const isTick = (control) => control.matches("[type=checkbox], [type=radio]");
-const forms = () => [...table.querySelectorAll("form")].filter((form) => controlsOf(form).length);
+const forms = () => [...gamePage.querySelectorAll("form")].filter((form) => controlsOf(form).length);
 
 /** The same from update to update. */
 export function formKey(form) {
@@ -92,7 +92,7 @@ function controlFor(form, { name, tick, value }) {
 }
 
 function restore() {
-  for (const notice of table.querySelectorAll(".gone")) notice.remove();
+  for (const notice of gamePage.querySelectorAll(".gone")) notice.remove();
   const present = new Map(forms().map((form) => [formKey(form), form]));
   for (const [key, form] of present) fill(form, unsent.get(key)?.entries ?? []);
   for (const [key, { title, entries }] of unsent) {
@@ -138,7 +138,7 @@ function unfold(form) {
   for (let fold = form.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
 }
 
-table.addEventListener("input", ({ target }) => {
+gamePage.addEventListener("input", ({ target }) => {
   if (!target.matches(CONTROLS) || !target.form) return;
   const gone = goneFrom(target.form, unsent.get(formKey(target.form))?.entries ?? []);
   note(target.form, gone.filter(({ name }) => !target.options || name !== target.name));

@@ -1,4 +1,4 @@
-// Fetches the table's parts, has htmx morph them into the page, and asks now and then whether the game has moved.
+// Fetches the game page's parts, has htmx morph them into the page, and asks now and then whether the game has moved.
 import { keepingEntries } from "./game-entries.js";
 import { heldFragments } from "./game-fragments.js";
 import { keyFor, repeatsUnanswered, setUnanswered, unanswered } from "./game-sending.js";
@@ -23,7 +23,7 @@ htmx.config.morphIgnore.push("open", "style", "data-scripted");
 // Chromium can leave a <details> undrawn once this has moved its contents. Without it, htmx uses insertBefore.
 delete Element.prototype.moveBefore;
 
-const table = () => document.getElementById("table");
+const gamePage = () => document.getElementById("game-page");
 let waiting = false;
 let asking = null;
 let timer;
@@ -51,7 +51,7 @@ export function loadStep(address) {
   });
 }
 
-/** Posts an order from the form with this key. Says whether the table came back. */
+/** Posts an order from the form with this key. Says whether the game page came back. */
 export function sendOrder(fields, form) {
   return whileBusy(async () => {
     // The player has chosen this order without knowing what came of the last, so they are first shown that.
@@ -63,7 +63,7 @@ export function sendOrder(fields, form) {
     const earlier = repeatsUnanswered(fields) ? unanswered : null;
     fields.set("key", keyFor(fields));
     setUnanswered(earlier?.fate === "arrived" ? earlier : { body: String(fields), form, fate: "unknown" });
-    const answer = await request(table().dataset.address, "page", { body: fields });
+    const answer = await request(gamePage().dataset.address, "page", { body: fields });
     if (!answer || answer.status >= 500) {
       document.getElementById("feedback").replaceChildren(); // it is about the order before
       tellFate(unanswered.fate, answer?.reason);
@@ -88,25 +88,25 @@ export function follow(pause) {
 async function whileBusy(work) {
   asking?.abort();
   waiting = true;
-  table().setAttribute("aria-busy", "true");
+  gamePage().setAttribute("aria-busy", "true");
   try {
     return await work();
   } finally {
     waiting = false;
-    table()?.removeAttribute("aria-busy");
+    gamePage()?.removeAttribute("aria-busy");
     stir();
   }
 }
 
-/** The whole answer, or null if none came. `ours` says that it is this table, and not another seat's or another page. */
+/** The whole answer, or null if none came. `ours` says that it is this game page, and not another seat's or another page. */
 async function request(address, part, { body, headers, signal, redirect } = {}) {
   const fragments = part === "page" && !redirect && heldFragments();
-  headers = { "Table-Part": part, ...(fragments && { "Table-Has": fragments.digests }), ...headers };
+  headers = { "Page-Part": part, ...(fragments && { "Page-Has": fragments.digests }), ...headers };
   const limit = AbortSignal.any([AbortSignal.timeout(PATIENCE), ...(signal ? [signal] : [])]);
   try {
     const response = await fetch(address, { method: body ? "POST" : "GET", body, signal: limit, headers, redirect });
     const [text, { ok, status, redirected, url }] = [await response.text(), response];
-    const ours = response.headers.get("Table-Part") === table()?.dataset.address;
+    const ours = response.headers.get("Page-Part") === gamePage()?.dataset.address;
     return { text, complete: () => (fragments ? fragments.complete(text) : text), ok, status, ours, onward: redirected && url, reason: ok ? null : parsed(text).querySelector("main p")?.textContent };
   } catch (error) {
     // Firefox gives an AbortError of its own when it stops reading an answer, as on leaving the page.
@@ -118,7 +118,7 @@ async function request(address, part, { body, headers, signal, redirect } = {}) 
 /** Asks what came of the unanswered order, without playing it. If it arrived, this shows the answer that was lost. */
 async function learnFate(signal) {
   const order = unanswered;
-  const answer = await request(table().dataset.address, "page", { body: new URLSearchParams(order.body), headers: { "Repeat-Only": "1" }, signal });
+  const answer = await request(gamePage().dataset.address, "page", { body: new URLSearchParams(order.body), headers: { "Repeat-Only": "1" }, signal });
   if (isTemporary(answer) || signal?.aborted) return "unknown";
   const fate = answer.status === 204 ? "missing" : answer.ok ? "arrived" : "unknowable";
   setUnanswered({ ...order, fate });
@@ -128,7 +128,7 @@ async function learnFate(signal) {
   if (await show("page", answer)) {
     // One that was refused may be legal later, and must then be sent as a new order.
     if (document.querySelector("#feedback:has(.bad):not(:has(.accepted))")) setUnanswered(null);
-    document.dispatchEvent(new CustomEvent("table:recovered", { detail: order }));
+    document.dispatchEvent(new CustomEvent("page:recovered", { detail: order }));
   }
   return fate;
 }
@@ -144,7 +144,7 @@ function stir(soon) {
 
 function plan(delay) {
   clearTimeout(timer);
-  if (table() && !document.hidden) timer = setTimeout(ask, delay);
+  if (gamePage() && !document.hidden) timer = setTimeout(ask, delay);
 }
 
 async function ask() {
@@ -157,8 +157,8 @@ async function ask() {
 }
 
 async function catchUp(signal) {
-  const address = new URL(table().dataset.changes, location);
-  address.searchParams.set("since", table().dataset.version);
+  const address = new URL(gamePage().dataset.changes, location);
+  address.searchParams.set("since", gamePage().dataset.version);
   withPicks(address.searchParams);
   // Most polls find no change, so the fragments are named only once one has been redirected, which gives status 0.
   let answer = await request(address, "page", { signal, redirect: "manual" });
@@ -172,14 +172,14 @@ async function catchUp(signal) {
   if (paused()) return;
   stirred = Date.now();
   // The answer to the player's last message stays, but "Accepted" only until the game moves on.
-  const [feedback, seq] = [document.getElementById("feedback"), table().dataset.seq];
+  const [feedback, seq] = [document.getElementById("feedback"), gamePage().dataset.seq];
   feedback.setAttribute("hx-morph-skip", "");
   await show("page", answer);
   feedback.removeAttribute("hx-morph-skip");
-  if (table().dataset.seq !== seq) feedback.querySelector(".accepted")?.remove();
+  if (gamePage().dataset.seq !== seq) feedback.querySelector(".accepted")?.remove();
 }
 
-/** Puts a successful answer on the page. Says whether it was this table. */
+/** Puts a successful answer on the page. Says whether it was this game page. */
 async function show(part, answer) {
   if (!answer?.ok) return false;
   if (!answer.ours) {
@@ -190,12 +190,12 @@ async function show(part, answer) {
   }
   const [target, swap] = part === "step" ? ["#step", "outerMorph"] : ["body", "innerMorph"];
   // A game that has just begun is another kind of page.
-  if (part === "page" && !answer.text.includes(`data-shape="${table().dataset.shape}"`)) {
+  if (part === "page" && !answer.text.includes(`data-shape="${gamePage().dataset.shape}"`)) {
     location.reload();
     return true;
   }
   await keepingEntries(() => htmx.swap({ text: answer.complete(), target: document.querySelector(target), swap, sourceElement: document.body }));
-  if (part === "page") document.dispatchEvent(new Event("table:updated"));
+  if (part === "page") document.dispatchEvent(new Event("page:updated"));
   return true;
 }
 
@@ -213,5 +213,5 @@ function tellFate(fate, reason) {
 function tell(words, tone = "bad") {
   const notice = document.getElementById("trouble");
   if (notice) Object.assign(notice, { textContent: words, hidden: !words, className: `notice ${tone}` });
-  if (words) document.dispatchEvent(new Event("table:trouble"));
+  if (words) document.dispatchEvent(new Event("page:trouble"));
 }

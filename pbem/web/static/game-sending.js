@@ -1,7 +1,7 @@
 // Remembers the order on its way until it is answered, so that one whose answer is lost is never played twice.
 
 const NOT_THE_ORDER = ["csrf_token", "key", "stamp", "pick"];
-const storageKey = `unanswered ${document.getElementById("table").dataset.address}`;
+const storageKey = `unanswered ${document.getElementById("game-page").dataset.address}`;
 
 /**
  * The last order that got no answer, or null. It has the `body` that was posted, its `form`'s key, and a `fate`:

@@ -1,8 +1,8 @@
-// Shows one of the table's panels at a time. Without this they all follow each other, and the tabs are plain links.
+// Shows one of the game page's panels at a time. Without this they all follow each other, and the tabs are plain links.
 
 const root = document.documentElement;
 const tabs = [...document.querySelectorAll("#tabs a")];
-const address = document.getElementById("table").dataset.address;
+const address = document.getElementById("game-page").dataset.address;
 // Where there is room, play and the board are always in sight and need no tab.
 const ALWAYS_SHOWN = ["board", "play"];
 const roomy = () => !tabs[0].getClientRects().length;
@@ -43,7 +43,7 @@ for (const tab of tabs) {
     scrollTo(0, 0);
   });
 }
-document.addEventListener("table:trouble", () => {
+document.addEventListener("page:trouble", () => {
   showPlay();
   document.getElementById("trouble").scrollIntoView({ block: "nearest" });
 });

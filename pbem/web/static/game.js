@@ -1,4 +1,4 @@
-// Plays the table in place. Without this, every link and form loads the page anew and does the same.
+// Plays the game page in place. Without this, every link and form loads the page anew and does the same.
 import "./game-fragments.js";
 import { clearEntries, formKey, markSent, unsentForms } from "./game-entries.js";
 import { busy, follow, loadStep, sendOrder, withPicks } from "./game-live.js";
@@ -89,7 +89,7 @@ async function send(form, submitter) {
   const lookingAway = ready.length > 0 && !map.sees(ready);
   const answered = await sendOrder(body, key);
   const refused = Boolean(document.querySelector("#feedback .bad"));
-  document.dispatchEvent(new CustomEvent("table:sent", { detail: { played: answered && !refused } }));
+  document.dispatchEvent(new CustomEvent("page:sent", { detail: { played: answered && !refused } }));
   if (!answered) return;
   emptyBox(key, body);
   if (!refused) clearEntries(key);
@@ -167,14 +167,14 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("submit", (event) => {
-  if (event.target.getAttribute("action") !== byId("table").dataset.address) return;
+  if (event.target.getAttribute("action") !== byId("game-page").dataset.address) return;
   event.preventDefault();
   const { target: form, submitter } = event;
   if (!busy() && !askFirst(submitter) && !askAboutUnsent(form, submitter)) send(form, submitter);
 });
 
 // A form keeps its entries here, so that a second tap on it is the same order, and is known for a repeat.
-document.addEventListener("table:recovered", ({ detail }) => {
+document.addEventListener("page:recovered", ({ detail }) => {
   emptyBox(detail.form, new URLSearchParams(detail.body));
   if (!document.querySelector("#feedback .bad")) markSent(detail.form);
 });
@@ -191,8 +191,8 @@ document.addEventListener("keydown", (event) => {
 
 // A draft outlives a reload, a look at another page and an upgrade.
 for (const box of document.querySelectorAll("#text, #say")) {
-  const key = `${box.id} ${byId("table").dataset.address}`;
-  box.value ||= sessionStorage.getItem(key) ?? sessionStorage.getItem(`${box.id} ${byId("table").dataset.formerAddress}`) ?? "";
+  const key = `${box.id} ${byId("game-page").dataset.address}`;
+  box.value ||= sessionStorage.getItem(key) ?? sessionStorage.getItem(`${box.id} ${byId("game-page").dataset.formerAddress}`) ?? "";
   addEventListener("pagehide", () => sessionStorage.setItem(key, box.value));
 }
 
@@ -207,7 +207,7 @@ function settle() {
   if (due && !wasDue) lookAround();
 }
 
-document.addEventListener("table:updated", settle);
+document.addEventListener("page:updated", settle);
 settle();
 if (map) for (const type of ["pointerover", "focusin"]) document.addEventListener(type, light);
 if (!map?.remembered || stepPlaces().length) lookAround();

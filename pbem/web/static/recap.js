@@ -1,4 +1,4 @@
-// "What happened since I last looked": shows the past on the table's own map, a scene at a time.
+// "What happened since I last looked": shows the past on the game page's own map, a scene at a time.
 import { mapIn } from "./map.js";
 import { Pieces, onKey, pointOut } from "./replay-parts.js";
 
@@ -103,5 +103,5 @@ document.addEventListener("keydown", (event) => {
   act("close");
 });
 
-// The table leaves the past by itself when the player gives an order.
+// The game page leaves the past by itself when the player gives an order.
 document.addEventListener("map:leave", () => running?.close());

@@ -1,4 +1,4 @@
-// What the replay viewer and the table's recap share.
+// What the replay viewer and the game page's recap share.
 import { listed } from "./map.js";
 
 const KEPT = 24;

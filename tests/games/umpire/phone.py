@@ -36,7 +36,7 @@ class Phone:
         return sheet.get_by_role("button")
 
     def sent(self, button):
-        table = self.page.locator("#table")
+        table = self.page.locator("#game-page")
         version = table.get_attribute("data-version")
         button.click()  # two quick taps on one spot would be a double tap, which the page ignores
         expect(table).not_to_have_attribute("data-version", version)
