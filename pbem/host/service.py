@@ -334,7 +334,7 @@ class Host(Access):
             return mail_queue(tx, self.settings, self.clock())
 
     def check(self, progress: Progress = lambda done: None) -> CheckReport:
-        return check_games(self.storage, self._loader, progress)
+        return check_games(self.storage, self._keys, self.modules, self._loader, progress)
 
     def prune(self, stopping: Callable[[], bool] = lambda: False) -> None:
         prune(self.storage, self.clock(), stopping)

@@ -12,7 +12,7 @@ from pbem.errors import DamagedGame, Unavailable
 from pbem.host.commands import holidays, outages
 from pbem.host.commands.rolls import Rolls
 from pbem.host.commands.server_orders import timeout_orders
-from pbem.host.messaging.late_notices import give_back_delay
+from pbem.host.messaging.late_notices import INCOMING, give_back_delay
 from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.mail_kinds import CLOCK, REMINDER
 from pbem.host.reactions.recorder import Recorder
@@ -170,7 +170,7 @@ class Clocks:
             assert row.deadline
             if not self.reads_mailbox or mailbox_read_at(tx) >= row.deadline:  # else a reply may lie there
                 self._log(tx, live, row.seat, EXPIRED)
-            elif row.reprieves == MOST_REPRIEVES and site.fact(tx, "incoming"):
+            elif row.reprieves == MOST_REPRIEVES and site.fact(tx, INCOMING):
                 row.reprieves += 1  # so that it is said once
                 clocks.put(tx, row)
                 self.outbox.queue(tx, row.game, CLOCK, live.match.rules.seats, news=_MAILBOX_DOWN)
@@ -200,4 +200,4 @@ def _reprieve(row: SeatClock, downtime: Downtime, now: datetime, *, cut_off: boo
 
 def _cut_off(tx: Transaction, seat: SeatRow) -> bool:
     """Whether our own mail is failing, to this player or from all of them."""
-    return bool(seat.address and (site.fact(tx, "incoming") or outbox.last_try_failed(tx, seat)))
+    return bool(seat.address and (site.fact(tx, INCOMING) or outbox.last_try_failed(tx, seat)))

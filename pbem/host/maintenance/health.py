@@ -7,7 +7,7 @@ from typing import Literal, TypeVar, get_args
 
 from pbem.errors import Unavailable
 from pbem.host.commands.outages import time_is_doubted
-from pbem.host.messaging.late_notices import OUTGOING
+from pbem.host.messaging.late_notices import INCOMING, OUTGOING
 from pbem.host.storage import Storage
 from pbem.store import outbox, site, webhooks
 from pbem.store.database import Transaction
@@ -64,7 +64,7 @@ def stalled(storage: Storage, now: datetime) -> list[str]:
         # A sign of life from the future is from before the system clock was set back.
         stalls = {job: not at or abs(now - datetime.fromisoformat(at)) > STALLED_AFTER for job, at in ran.items()}
         stalls["clocks"] |= time_is_doubted(tx)
-        stalls |= {"outbox": _mail_is_stuck(tx, now - STALLED_AFTER), "mailbox": bool(site.fact(tx, "incoming"))}
+        stalls |= {"outbox": _mail_is_stuck(tx, now - STALLED_AFTER), "mailbox": bool(site.fact(tx, INCOMING))}
         stalls["webhooks"] = webhooks.next_ready(tx, now - STALLED_AFTER) is not None
     return [name for name, stall in stalls.items() if stall]
 

@@ -13,6 +13,8 @@ from pbem.store import clocks, games, outbox, site
 from pbem.store.database import Transaction
 from pbem.store.tables import OutboxRow
 
+INCOMING = "incoming"
+"""A fact that says what is wrong with the mail that comes in, while anything is."""
 OUTGOING = "outgoing"
 """A fact that stands while the latest try showed that no mail at all can be sent."""
 

@@ -3,6 +3,7 @@
 import math
 from datetime import datetime
 
+from pbem.host.messaging.late_notices import INCOMING
 from pbem.host.messaging.sending_quota import SendingQuota
 from pbem.host.model.mail_kinds import FAREWELL
 from pbem.host.model.records import Bounce, MailQueue, MailTrouble, QuotaUse, WaitingMail
@@ -35,7 +36,7 @@ def mail_queue(tx: Transaction, settings: Settings, now: datetime) -> MailQueue:
         oldest_waiting=outbox.oldest_waiting(tx),
         troubles=troubles,
         bounces=tuple(filter(None, map(bounce_of, contacts.bouncing(tx, _TROUBLES_SHOWN)))),
-        incoming=site.fact(tx, "incoming") or None,
+        incoming=site.fact(tx, INCOMING) or None,
         maildir=None if settings.smtp else str(settings.maildir),
         quota=_quota_use(tx, quota, now) if (quota := SendingQuota.of(settings)) else None,
     )

@@ -13,7 +13,7 @@ import msgspec
 from pbem.errors import HostError, Unavailable
 from pbem.host.keyring import Keyring
 from pbem.host.messaging.cadence import days_mail, is_daily, seats_with, wanted_now
-from pbem.host.messaging.late_notices import OUTGOING, give_back_delay
+from pbem.host.messaging.late_notices import INCOMING, OUTGOING, give_back_delay
 from pbem.host.messaging.logged_orders import mark_mailed
 from pbem.host.messaging.login_pauses import end_login_pauses
 from pbem.host.messaging.mail_builder import MailBuilder, StoredAnswer, deciding
@@ -162,7 +162,7 @@ class Outbox:
 
     def report_incoming(self, trouble: str | None) -> bool:
         """Tells the host's page what is wrong with the mail that comes in, if anything. True if that is news."""
-        return self.storage.put_fact("incoming", trouble or "")
+        return self.storage.put_fact(INCOMING, trouble or "")
 
     def report_outage(self, down: bool) -> None:
         """Tells the health check and the clocks whether the latest try failed for a reason that holds for all mail."""

@@ -21,6 +21,7 @@ from pbem.host.commands.new_games import NewGames
 from pbem.host.commands.seating import SeatService
 from pbem.host.creation.notaries import NotRegistered
 from pbem.host.messaging.club_channel import post_to_club
+from pbem.host.messaging.late_notices import INCOMING
 from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.mail_kinds import CLOCK, INVITATION
 from pbem.host.model.records import HOST
@@ -162,9 +163,8 @@ class TournamentUpkeep:
         assert row
         missing = [seat for seat in games.seats(tx, live.id) if not live.match.has_joined(seat.seat)]
         allowed = timedelta(days=tournament.regulations.join_days)
-        cut_off = site.fact(tx, "incoming") or any(
-            seat.address and outbox.last_try_failed(tx, seat) for seat in missing
-        )
+        undelivered = any(seat.address and outbox.last_try_failed(tx, seat) for seat in missing)
+        cut_off = undelivered or site.fact(tx, INCOMING)
         if any(_is_away(tx, seat.address, now) for seat in missing):
             row.warned_at = None
         elif not row.warned_at or row.warned_at < created_at:
