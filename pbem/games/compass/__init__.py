@@ -4,11 +4,10 @@
 """
 
 from pbem.games.compass.errata import Errata
-from pbem.games.compass.rules import CompassRules
+from pbem.games.compass.settings import SEATS
 from pbem.games.umpire.module import umpired_module
 
 MODULE = umpired_module(
-    CompassRules,
     Errata,
     id="compass",
     title="Operation Compass",
@@ -16,5 +15,8 @@ MODULE = umpired_module(
         "An umpire for a series of 1940 desert battles on your own table, under any rules. The campaign rules are from "
         "the Yarkshire Gamer blog; its scenarios are Robert Avery's, in his book Operation Compass (TooFatLardies)."
     ),
+    seats=SEATS,
+    own_data=("campaign",),
+    rules="pbem.games.compass.rules:CompassRules",
     on_board="pbem.games.compass.table:CompassOnTable",
 )

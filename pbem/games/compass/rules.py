@@ -9,10 +9,9 @@ from pbem.engine.orders import Order
 from pbem.engine.planning import DecisionKind
 from pbem.games.compass import amending, hazards, ledger, offers, orders, page, pieces, vehicles
 from pbem.games.compass.errata import Errata
-from pbem.games.compass.settings import REMOVAL, REPAIR, SIDES, START, TIE, Data
+from pbem.games.compass.settings import REMOVAL, REPAIR, SEATS, SIDES, START, TIE, Data
 from pbem.games.compass.state import State
 from pbem.games.umpire.base import Decision
-from pbem.games.umpire.module import team_seats
 from pbem.games.umpire.orders import Fact
 from pbem.games.umpire.rules import UmpireRules
 from pbem.games.umpire.settings import TWELVE, Amendable
@@ -28,7 +27,7 @@ class CompassRules(UmpireRules[State, Data]):
         DecisionKind("battle", "the next battle"),
     )
     data_type = Data
-    seats = team_seats(SIDES)
+    seats = SEATS
     declared_settings = (START, REMOVAL, TIE, TWELVE, *REPAIR.values())
     tie = TIE
     beyond_amendment = "No amendment takes a piece off the list, or moves a storm or smoke back."

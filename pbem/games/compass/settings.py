@@ -4,9 +4,11 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from pbem.games.umpire.module import team_seats
 from pbem.games.umpire.settings import DataStruct, Setting, choice, number
 
 BRITISH, ITALIAN = SIDES = ("british", "italian")
+SEATS = team_seats(SIDES)
 SPECIAL_RULES = {
     "going": "Difficult going",
     "brittle": "Brittle morale",

@@ -4,11 +4,10 @@
 """
 
 from pbem.games.desert_1942.errata import Errata
-from pbem.games.desert_1942.rules import DesertRules
+from pbem.games.desert_1942.words import NAMES, SEATS
 from pbem.games.umpire.module import umpired_module
 
 MODULE = umpired_module(
-    DesertRules,
     Errata,
     id="desert-1942",
     title="North Africa 1942",
@@ -16,5 +15,8 @@ MODULE = umpired_module(
         "An umpire for a race to two towns, fought on your own table with V for Victory and 0200 Hours. The rules are "
         "the Fox and Rat campaign of the Fishponds Wargames blog. The map and the starting forces are ours."
     ),
+    seats=SEATS,
+    names=NAMES,
+    rules="pbem.games.desert_1942.rules:DesertRules",
     on_board="pbem.games.desert_1942.table:DesertOnTable",
 )

@@ -11,9 +11,8 @@ from pbem.engine.shorthand import Shorthand
 from pbem.games.desert_1942 import amending, briefings, days, drafts, forms, offers, orders, page, raids, setup
 from pbem.games.desert_1942.errata import Errata
 from pbem.games.desert_1942.state import Context, State, Unit
-from pbem.games.desert_1942.words import BARRACKS, NAMES, SIDES
+from pbem.games.desert_1942.words import BARRACKS, NAMES, SEATS, SIDES
 from pbem.games.umpire.base import Decision
-from pbem.games.umpire.module import team_seats
 from pbem.games.umpire.names import expect_allowed
 from pbem.games.umpire.orders import Amend
 from pbem.games.umpire.rules import UmpireRules
@@ -25,7 +24,7 @@ class DesertRules(UmpireRules[State, DataStruct]):
     state_type = State
     own_decisions = (DecisionKind("keep", "choosing a card to keep", ("keep",)),)
     data_type = DataStruct
-    seats = team_seats(SIDES)
+    seats = SEATS
     names = NAMES
     declared_settings = setup.DECLARED
     tie = setup.TIE

@@ -1,8 +1,10 @@
 """The sides, and the words for levels, posts, targets and squares."""
 
+from pbem.games.umpire.module import team_seats
 from pbem.games.umpire.words import counted
 
 ALLIES, DAK = SIDES = ("allies", "dak")
+SEATS = team_seats(SIDES)
 ENEMY = {ALLIES: DAK, DAK: ALLIES}
 NAMES = {ALLIES: "Allies", DAK: "DAK"}
 ADJECTIVES = {ALLIES: "Allied", DAK: "DAK"}

@@ -4,11 +4,10 @@
 """
 
 from pbem.games.keren.errata import Errata
-from pbem.games.keren.rules import KerenRules
+from pbem.games.keren.words import NAMES, SEATS
 from pbem.games.umpire.module import umpired_module
 
 MODULE = umpired_module(
-    KerenRules,
     Errata,
     id="keren",
     title="Keren 1941",
@@ -17,5 +16,9 @@ MODULE = umpired_module(
         'The operational rules and orders of battle are from the blog post "Battle of Keren 1941", at '
         "ifitsnothistorical.blogspot.com. The layout, objectives, clock and supply pools are ours."
     ),
+    seats=SEATS,
+    names=NAMES,
+    own_data=("forces", "figures"),
+    rules="pbem.games.keren.rules:KerenRules",
     on_board="pbem.games.keren.table:KerenOnTables",
 )

@@ -4,11 +4,10 @@
 """
 
 from pbem.games.mogadishu.errata import Errata
-from pbem.games.mogadishu.rules import MogadishuRules
+from pbem.games.mogadishu.sides import NAMES, SEATS
 from pbem.games.umpire.module import umpired_module
 
 MODULE = umpired_module(
-    MogadishuRules,
     Errata,
     id="mogadishu",
     title="Mogadishu 1993",
@@ -17,5 +16,9 @@ MODULE = umpired_module(
         "(TooFatLardies), which you need. The irregulars come from Happy Wanderer's Abyssinian War rules; their table "
         "is missing from the supplement, so ours stands in until you enter it."
     ),
+    seats=SEATS,
+    names=NAMES,
+    own_data=("forces", "figures", "cards"),
+    rules="pbem.games.mogadishu.rules:MogadishuRules",
     on_board="pbem.games.mogadishu.table:MogadishuOnTable",
 )

@@ -5,20 +5,8 @@ from functools import partial
 from typing import get_args
 
 from pbem.games.mogadishu import units
-from pbem.games.mogadishu.state import (
-    MOST_MORALE,
-    MOST_PIPS,
-    NAMES,
-    SNA,
-    US,
-    Nerve,
-    Phase,
-    Place,
-    Posture,
-    Score,
-    State,
-    Unit,
-)
+from pbem.games.mogadishu.sides import NAMES, SNA, US
+from pbem.games.mogadishu.state import MOST_MORALE, MOST_PIPS, Nerve, Phase, Place, Posture, Score, State, Unit
 from pbem.games.umpire.settings import YES_OR_NO, Amendable, choice, number
 
 

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, irregulars, orders, politics, settings, snipers, units
 from pbem.games.mogadishu.morale import raise_motivation
-from pbem.games.mogadishu.state import SNA, US, Context, Unit
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import Context, Unit
 from pbem.games.mogadishu.timing import call_test, expect_activation, expect_side, owe, owe_leader, owed_for
 from pbem.games.umpire.words import counted, dice_text
 

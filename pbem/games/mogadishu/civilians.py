@@ -7,7 +7,8 @@ from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import politics, settings
 from pbem.games.mogadishu.morale import raise_motivation
 from pbem.games.mogadishu.orders import CROWD
-from pbem.games.mogadishu.state import SNA, US, Context, Crowd
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import Context, Crowd
 from pbem.games.mogadishu.timing import expect_activation, expect_side
 from pbem.games.mogadishu.units import expect_between
 from pbem.games.umpire.orders import Declaration

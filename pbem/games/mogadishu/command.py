@@ -2,7 +2,8 @@
 
 from pbem.engine.errors import Illegal, OutOfTurn
 from pbem.games.mogadishu import civilians, irregulars, orders
-from pbem.games.mogadishu.state import MOST_MORALE, MOST_PIPS, SNA, US, Context, Phase
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import MOST_MORALE, MOST_PIPS, Context, Phase
 from pbem.games.mogadishu.timing import expect_activation, expect_battle, expect_lists, expect_phase, expect_side
 from pbem.games.mogadishu.units import expect_between
 from pbem.games.umpire.words import counted, dice_text

@@ -7,7 +7,8 @@ from copy import deepcopy
 from pbem.engine.orders import Order
 from pbem.games.mogadishu import casualties, orders, politics, units
 from pbem.games.mogadishu.errata import Errata
-from pbem.games.mogadishu.state import MOST_MORALE, SNA, US, Context, Effect, OwedAnswer, Score, State, Unit
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import MOST_MORALE, Context, Effect, OwedAnswer, Score, State, Unit
 from pbem.games.mogadishu.timing import next_test, owed_for
 from pbem.games.umpire import corrections
 

@@ -5,7 +5,8 @@ from pbem.games.mogadishu import orders, units
 from pbem.games.mogadishu.command import spend
 from pbem.games.mogadishu.data import Data, SupportItem
 from pbem.games.mogadishu.forces import takes_leaders
-from pbem.games.mogadishu.state import SNA, US, Context, State, Unit
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import Context, State, Unit
 from pbem.games.mogadishu.timing import call_test, expect_activation, expect_lists, expect_side
 
 

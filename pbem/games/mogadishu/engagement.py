@@ -4,7 +4,8 @@ from typing import Literal
 
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import orders, settings, units
-from pbem.games.mogadishu.state import SNA, US, Context, State, Unit
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import Context, State, Unit
 from pbem.games.mogadishu.timing import call_test, expect_activation, expect_side
 from pbem.games.umpire.words import counted
 

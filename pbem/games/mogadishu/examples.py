@@ -10,7 +10,8 @@ from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.engagement import threat
 from pbem.games.mogadishu.helicopters import AntiAir
 from pbem.games.mogadishu.orders import LabelledOrder
-from pbem.games.mogadishu.state import NAMES, SNA, US, State, Unit
+from pbem.games.mogadishu.sides import NAMES, SNA, US
+from pbem.games.mogadishu.state import State, Unit
 
 T = TypeVar("T")
 

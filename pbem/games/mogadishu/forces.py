@@ -13,7 +13,8 @@ from pbem.games.mogadishu import settings
 from pbem.games.mogadishu.data import GROUP_NAME, Data, SupportItem, UnitTemplate
 from pbem.games.mogadishu.errata import Errata
 from pbem.games.mogadishu.orders import ITEM, MEN, UnitId
-from pbem.games.mogadishu.state import SNA, US, Context, Unit
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import Context, Unit
 from pbem.games.umpire.orders import Sealed
 from pbem.games.umpire.settings import AgreedSettings
 from pbem.games.umpire.words import Name, counted

@@ -10,7 +10,8 @@ from pbem.games.mogadishu.deployment import twin_before, unspent
 from pbem.games.mogadishu.engagement import is_secured, threat
 from pbem.games.mogadishu.forces import takes_leaders
 from pbem.games.mogadishu.helicopters import AntiAir, CallGunship, Heli, HeliEdge, Strafe
-from pbem.games.mogadishu.state import NAMES, SNA, US, State, Unit
+from pbem.games.mogadishu.sides import NAMES, SNA, US
+from pbem.games.mogadishu.state import State, Unit
 from pbem.games.umpire.offers import fillable
 from pbem.games.umpire.settings import AgreedSettings
 from pbem.games.umpire.words import as_written

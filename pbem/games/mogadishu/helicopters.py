@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import command, engagement, orders, politics, settings, units
 from pbem.games.mogadishu.orders import UNIT, Edge, UnitId
-from pbem.games.mogadishu.state import SNA, US, Context, Gunship, Unit
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import Context, Gunship, Unit
 from pbem.games.mogadishu.timing import call_test, expect_activation, expect_phase, expect_side
 from pbem.games.umpire.orders import Declaration
 from pbem.games.umpire.words import dice_text

@@ -4,7 +4,8 @@ from typing import cast, get_args
 
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, orders, settings, units
-from pbem.games.mogadishu.state import SNA, Context, Nerve, Unit
+from pbem.games.mogadishu.sides import SNA
+from pbem.games.mogadishu.state import Context, Nerve, Unit
 from pbem.games.mogadishu.timing import call_test, expect_activation
 from pbem.games.umpire.words import counted, dice_text
 

@@ -10,7 +10,7 @@ from pbem.games.mogadishu import orders, settings
 from pbem.games.mogadishu.data import Data, SupportItem
 from pbem.games.mogadishu.errata import Errata
 from pbem.games.mogadishu.forces import WEAPONS, Attach, Buy, ForceList, Group, Squads, men_of, takes_leaders
-from pbem.games.mogadishu.state import NAMES, SNA, US
+from pbem.games.mogadishu.sides import NAMES, SNA, US
 from pbem.games.mogadishu.units import men_text, weapon_name
 from pbem.games.umpire.words import as_written
 

@@ -1,7 +1,8 @@
 """Force morale and the militia's motivation (L226-236)."""
 
 from pbem.games.mogadishu import orders
-from pbem.games.mogadishu.state import MOST_MORALE, US, Context, Effect
+from pbem.games.mogadishu.sides import US
+from pbem.games.mogadishu.state import MOST_MORALE, Context, Effect
 from pbem.games.mogadishu.timing import next_test
 from pbem.games.mogadishu.units import expect_between
 

@@ -8,7 +8,8 @@ from pbem.games.mogadishu import forms, orders, politics, quick_orders, settings
 from pbem.games.mogadishu.civilians import CiviliansDispersed, CiviliansMove
 from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.helicopters import AntiAir
-from pbem.games.mogadishu.state import MOST_MORALE, NAMES, SNA, US, Crowd, State, Unit
+from pbem.games.mogadishu.sides import NAMES, SNA, US
+from pbem.games.mogadishu.state import MOST_MORALE, Crowd, State, Unit
 from pbem.games.mogadishu.timing import next_test
 from pbem.games.mogadishu.unit_cards import Buttons
 from pbem.games.umpire.offers import DISPUTE_FORM

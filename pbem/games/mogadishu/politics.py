@@ -6,7 +6,8 @@ from pbem.engine.contract import NOBODY
 from pbem.games.mogadishu import orders, settings, units
 from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.errata import Errata
-from pbem.games.mogadishu.state import SNA, US, Context, Effect, Score, State, Unit
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import Context, Effect, Score, State, Unit
 from pbem.games.mogadishu.timing import call_test, expect_battle
 from pbem.games.umpire import corrections, declarations
 from pbem.games.umpire.state import NumberedClaim

@@ -8,8 +8,9 @@ from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.deployment import unspent
 from pbem.games.mogadishu.helicopters import CallGunship, Heli, HeliEdge, Strafe
 from pbem.games.mogadishu.orders import LabelledOrder
+from pbem.games.mogadishu.sides import SNA, US
 from pbem.games.mogadishu.snipers import picks
-from pbem.games.mogadishu.state import SNA, US, OwedAnswer, State, Unit
+from pbem.games.mogadishu.state import OwedAnswer, State, Unit
 from pbem.games.umpire.orders import Confirm, Roll
 
 _EDGES = get_args(orders.Edge)

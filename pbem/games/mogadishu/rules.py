@@ -37,7 +37,8 @@ from pbem.games.mogadishu import (
 )
 from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.errata import Errata
-from pbem.games.mogadishu.state import NAMES, SNA, US, Context, Crowd, State
+from pbem.games.mogadishu.sides import NAMES, SEATS
+from pbem.games.mogadishu.state import Context, Crowd, State
 from pbem.games.umpire.base import Decision
 from pbem.games.umpire.orders import Amend, Confirm, Declaration, Fact
 from pbem.games.umpire.rules import UmpireRules
@@ -54,7 +55,7 @@ class MogadishuRules(UmpireRules[State, Data]):
     state_type = State
     own_decisions = (DecisionKind("phase", "your next phase", may_not_come=False),)
     data_type = Data
-    seats = {US: US, SNA: SNA, UMPIRE: UMPIRE}
+    seats = SEATS
     names = NAMES
     declared_settings = settings.ALL
     declared_tables = settings.TABLES

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from pbem.engine.errors import Malformed
-from pbem.games.mogadishu.state import NAMES
+from pbem.games.mogadishu.sides import NAMES
 from pbem.games.umpire.settings import TWELVE, YES_OR_NO, AgreedSettings, Setting, ValueType, choice, number
 
 

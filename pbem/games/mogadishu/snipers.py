@@ -7,7 +7,8 @@ from pbem.engine.blocks import Block, Notes
 from pbem.engine.errors import Illegal
 from pbem.games.mogadishu import engagement, orders, units
 from pbem.games.mogadishu.data import Quality
-from pbem.games.mogadishu.state import SNA, US, Context, OwedAnswer, State, Unit
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import Context, OwedAnswer, State, Unit
 from pbem.games.mogadishu.timing import expect_activation, expect_side, owe, owe_leader, owed_for
 from pbem.games.umpire.words import counted, hundredths, inches_text
 

@@ -1,6 +1,6 @@
 """All that the umpire remembers of a battle."""
 
-from typing import Final, Literal
+from typing import Literal
 
 import msgspec
 
@@ -8,9 +8,6 @@ from pbem.games.mogadishu.data import Data, Quality, Rank, UnitKind
 from pbem.games.umpire.base import OrderContext
 from pbem.games.umpire.state import BaseState
 
-US: Final = "us"
-SNA: Final = "sna"
-NAMES = {US: "US", SNA: "SNA"}
 MOST_MORALE = 12
 MOST_PIPS = 99
 

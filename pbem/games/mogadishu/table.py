@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pbem.games.mogadishu import units
 from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.rules import MogadishuRules
-from pbem.games.mogadishu.state import SNA, US, State, Unit
+from pbem.games.mogadishu.sides import SNA, US
+from pbem.games.mogadishu.state import State, Unit
 from pbem.games.umpire.base import Decision
 from pbem.games.umpire.miniatures.models import Model, ranks
 from pbem.games.umpire.miniatures.rules import OnTables

@@ -10,7 +10,8 @@ from pbem.games.mogadishu.data import Data
 from pbem.games.mogadishu.engagement import is_secured, threat
 from pbem.games.mogadishu.orders import LabelledOrder
 from pbem.games.mogadishu.politics import escort
-from pbem.games.mogadishu.state import NAMES, SNA, US, State, Unit
+from pbem.games.mogadishu.sides import NAMES, SNA, US
+from pbem.games.mogadishu.state import State, Unit
 from pbem.games.umpire.words import counted, upper_first
 
 Buttons = Callable[[Iterable[LabelledOrder]], tuple[Action, ...]]

@@ -3,8 +3,8 @@
 from pbem.engine.contract import Module, Option
 from pbem.games.tabletop import sides
 from pbem.games.tabletop.errata import Errata
-from pbem.games.tabletop.rules import TabletopRules
 from pbem.games.umpire.errata import REVISION
+from pbem.games.umpire.module import imported_on_use
 
 _USUAL = sides.seating({"sides": sides.USUAL})
 
@@ -22,6 +22,6 @@ MODULE = Module(
     name_seats=sides.seating,
     options=(Option("sides", "The sides, in turn order", {}, sides.USUAL, sides.from_seats),),
     load_data=lambda folder: {},
-    build=TabletopRules,
+    build=imported_on_use("pbem.games.tabletop.rules:TabletopRules"),
     takes_box=True,
 )

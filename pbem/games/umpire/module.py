@@ -1,16 +1,15 @@
 """Builds the seats and the `Module` of an umpired game."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from inspect import getfile
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from pbem.engine.contract import UMPIRE, Json, Module, Option
+from pbem.engine.contract import UMPIRE, Json, Module, Option, Rules
 from pbem.engine.datafiles import read_files
 from pbem.games.umpire.errata import REVISION, Errata
-from pbem.games.umpire.rules import UmpireRules
 
 BOARD = Option(
     "board",
@@ -26,36 +25,44 @@ def team_seats(sides: Iterable[str], most: int = 3) -> dict[str, str]:
     return seats | {UMPIRE: UMPIRE}
 
 
+def imported_on_use(rules: str) -> Callable[[int, Json, Json], Rules[Any]]:
+    """A `Module.build` for the class named as `module:Class`. A site on which nobody plays the game never loads it."""
+    return lambda revision, options, data: resolve_name(rules)(revision, options, data)
+
+
 def umpired_module(
-    rules: type[UmpireRules[Any, Any]],
     errata: type[Errata],
     *,
     id: str,
     title: str,
     about: str,
+    seats: Mapping[str, str],
+    names: Mapping[str, str] | None = None,
+    own_data: Iterable[str] = (),
+    rules: str,
     on_board: str,
 ) -> Module:
-    """A game whose TOML files are in `data/` beside its rules. Only the first seat of each side must be taken.
+    """A game whose TOML files are in `data/` beside its errata. Only the first seat of each side must be taken.
 
-    `on_board` names its rules for the option `board`, as `module:Class`. A game without that never loads them.
+    `own_data` names the fields of the rules' `data_type`, each of which has a file. `rules` and `on_board` name its
+    rules without and with the option `board`, as `imported_on_use` takes them.
     """
 
-    def build(revision: int, options: Json, data: Json) -> UmpireRules[Any, Any]:
-        chosen: type[UmpireRules[Any, Any]] = resolve_name(on_board) if options.get(BOARD.key) == "on" else rules
-        return chosen(revision, options, data)
+    def build(revision: int, options: Json, data: Json) -> Rules[Any]:
+        return imported_on_use(on_board if options.get(BOARD.key) == "on" else rules)(revision, options, data)
 
-    stems = (*rules.data_type.__struct_fields__, "settings", "tables")
-    files = tuple(Path(getfile(rules)).with_name("data") / f"{stem}.toml" for stem in stems)
-    first = {side: seat for seat, side in reversed(list(rules.seats.items())) if side != UMPIRE}
+    stems = (*own_data, "settings", "tables")
+    files = tuple(Path(getfile(errata)).with_name("data") / f"{stem}.toml" for stem in stems)
+    first = {side: seat for seat, side in reversed(list(seats.items())) if side != UMPIRE}
     return Module(
         id=id,
         title=title,
         about=about,
         revision=REVISION,
         errata=errata,
-        seats=tuple(seat for seat in rules.seats if seat in first.values()),
-        optional_seats=tuple(seat for seat in rules.seats if seat not in first.values()),
-        names=rules.names,
+        seats=tuple(seat for seat in seats if seat in first.values()),
+        optional_seats=tuple(seat for seat in seats if seat not in first.values()),
+        names=names or {},
         options=(BOARD,),
         load_data=partial(read_files, files),
         build=build,
