@@ -5,11 +5,12 @@ import errno
 import logging
 import socket
 import time
+from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 from flask import Flask
@@ -27,6 +28,7 @@ _LARGEST_HEADERS = 2**16
 _POLL_SECONDS = 0.2
 
 _T = TypeVar("_T")
+_Job = tuple[Callable[[], Any], asyncio.Future[Any]]
 
 _log = logging.getLogger(__name__)
 
@@ -127,10 +129,17 @@ class HttpServer:
 
 
 class _Threads:
-    """A pool whose threads, unlike a `ThreadPoolExecutor`'s, do not keep the process alive for a request that hangs."""
+    """A pool whose threads, unlike a `ThreadPoolExecutor`'s, do not keep the process alive for a request that hangs.
+
+    A job goes to the thread that was busy last, which is quicker than taking the threads in turn.
+    """
 
     def __init__(self) -> None:
-        self._jobs: SimpleQueue[tuple[Callable[[], Any], asyncio.Future[Any]] | None] = SimpleQueue()
+        self._idle: list[SimpleQueue[_Job | None]] = []
+        """The queue on which each idle thread waits."""
+        self._waiting: deque[_Job | None] = deque()
+        """The jobs that found no thread idle. None ends a thread."""
+        self._lock = Lock()
 
     def __enter__(self) -> None:
         for number in range(THREADS):
@@ -138,15 +147,29 @@ class _Threads:
 
     def __exit__(self, *error: object) -> None:
         for _ in range(THREADS):
-            self._jobs.put(None)
+            self._give(None)
 
     def run(self, job: Callable[[], _T]) -> asyncio.Future[_T]:
         outcome = asyncio.get_running_loop().create_future()
-        self._jobs.put((job, outcome))
+        self._give((job, outcome))
         return outcome
 
+    def _give(self, job: _Job | None) -> None:
+        with self._lock:
+            if self._idle:
+                self._idle.pop().put(job)
+            else:
+                self._waiting.append(job)
+
+    def _take(self, own: SimpleQueue[_Job | None]) -> _Job | None:
+        with self._lock:
+            if self._waiting:
+                return self._waiting.popleft()
+            self._idle.append(own)
+        return own.get()
+
     def _work(self) -> None:
-        for job, outcome in iter(self._jobs.get, None):
+        for job, outcome in iter(partial(self._take, SimpleQueue()), None):
             if outcome.cancelled():
                 continue
             try:

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import lru_cache
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
@@ -20,6 +21,9 @@ IN_MEMORY_BYTES = 2**19
 
 _TARGET = re.compile(r"(?:https?://[^/?#]*)?/*([^?#]*)\??([^#]*)")
 _WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([^:]*):\d+")
+
+_date = lru_cache(maxsize=1)(format_timestamp)
+"""The Date header, which is written once in a second."""
 
 _log = logging.getLogger(__name__)
 
@@ -90,7 +94,7 @@ def _call(app: WSGIApplication, environ: WSGIEnvironment) -> Response:
 
     def start_response(line: str, fields: list[tuple[str, str]], error: Any = None) -> Callable[[bytes], None]:
         nonlocal status, headers
-        status, headers = line, HTTPHeaders(Server="pbem", Date=format_timestamp(time.time()))
+        status, headers = line, HTTPHeaders(Server="pbem", Date=_date(int(time.time())))
         for name, value in fields:
             headers.add(name, value.strip())
         return write

@@ -223,6 +223,25 @@ def test_slow_clients_hold_no_thread(stop, monkeypatch):
         assert echoed(address)
 
 
+def test_every_thread_works_and_the_requests_beyond_them_wait_their_turn(stop, monkeypatch):
+    monkeypatch.setattr(http_server, "THREADS", 2)
+    both, threads = threading.Barrier(2, timeout=PATIENCE), set()
+    with plain_server(stop) as (address, app), ExitStack() as stack:
+
+        @app.get("/together")
+        def together():
+            threads.add(threading.current_thread())
+            return str(both.wait())
+
+        lines = [stack.enter_context(socket.create_connection(address, PATIENCE)) for _ in range(6)]
+        for line in lines:
+            line.sendall(b"GET /together HTTP/1.1\r\n\r\n")
+        assert [line.recv(12) for line in lines] == [b"HTTP/1.1 200"] * 6
+    for thread in threads:
+        thread.join(PATIENCE)
+    assert [thread.is_alive() for thread in threads] == [False, False]
+
+
 @pytest.mark.parametrize("sent", STALLS)
 def test_a_silent_client_is_closed(stop, monkeypatch, sent):
     monkeypatch.setattr(http_server, "_CONNECTIONS", 1)  # so the second is closed only after the first
