@@ -28,11 +28,7 @@ def running(host: Host) -> Iterator[None]:
     stopping, bots, mailbox = threading.Event(), host.bots, Poller(host)
 
     def sweep() -> None:
-        host.restored_games.carry_on()
-        host.mend_summaries(stopping.is_set)  # they are how bots learn that they are due
-        host.clocks.mend()
-        host.old_results.fill_in(stopping.is_set)
-        host.revisions.announce(stopping.is_set)
+        _bring_up_to_date(host, stopping.is_set)
         host.challenge_upkeep.run(stopping.is_set)
         host.running_tournaments.advance(stopping.is_set, every=True)
         bots.try_again()
@@ -41,7 +37,7 @@ def running(host: Host) -> Iterator[None]:
         host.prune(stopping.is_set)
 
     def read_mail_and_keep_time(stop: Stopping) -> None:
-        # In this order, so that nobody runs out of time with their orders lying in the mailbox.
+        # In this order, so that nobody runs out of time with their orders lying in the mailbox or in a plan.
         mailbox.poll(stop)
         host.plans.play(stop)
         host.clocks.tick_once_awake(stop)
@@ -104,13 +100,12 @@ def running(host: Host) -> Iterator[None]:
 
 
 def run_once(host: Host) -> tuple[int, int, int]:
-    """Does all that is waiting now. Gives the counts of mails read, of bots' orders and of mails sent."""
-    host.restored_games.carry_on()
-    host.mend_summaries()
+    """Does all that is waiting now. Gives the counts of mails read, of bots' orders and of mails sent.
+
+    Nothing polls afterwards, so each step comes after those that may give it work.
+    """
     host.outbox.hurry_unless_refused()
-    host.clocks.mend()
-    host.old_results.fill_in()
-    host.revisions.announce()
+    _bring_up_to_date(host)
     host.prune()
     host.daily_backups.make_if_due()
     host.heartbeat("dice").run(partial(host.rolls.collect, grace=timedelta()))
@@ -123,3 +118,12 @@ def run_once(host: Host) -> tuple[int, int, int]:
     played, sent = host.heartbeat("bots").run(host.bots.play), host.heartbeat("mail").run(partial(send_notices, host))
     host.webhook_sender.send()  # last, since a service may be slow
     return read, played, sent
+
+
+def _bring_up_to_date(host: Host, stopping: Stopping = lambda: False) -> None:
+    """Does what a restore, a new build or damage has left to do."""
+    host.restored_games.carry_on()
+    host.mend_summaries(stopping)  # they are how bots learn that they are due
+    host.clocks.mend()
+    host.old_results.fill_in(stopping)
+    host.revisions.announce(stopping)

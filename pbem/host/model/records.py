@@ -51,14 +51,13 @@ class SeatInfo(msgspec.Struct, frozen=True):
     """For the host's eyes only."""
     name: str | None
     """The player's, once they have joined."""
+    former_name: str = ""
+    """Theirs in the game that this one replaced."""
 
     @property
     def empty(self) -> bool:
         """Its player has left the site, and the host has not filled it."""
         return self.holder == INVITED and self.address is None
-
-    former_name: str = ""
-    """Theirs in the game that this one replaced."""
 
 
 class Pending(msgspec.Struct, frozen=True):

@@ -112,8 +112,8 @@ class LogReader:
     def open_among(self, tx: Transaction, ids: Collection[str]) -> set[str]:
         """Those that `is_open` holds for. A line of forks is followed once, however many of its games are asked for."""
         latest = latest_of(tx, ids)
-        ended = {game for game in set(latest.values()) if _has_ended(tx, game)}
-        return {game for game in ids if latest[game] in ended}
+        opened = {game for game in set(latest.values()) if _has_opened_its_log(tx, game)}
+        return {game for game in ids if latest[game] in opened}
 
     def _foreign_ancestors(self, tx: Transaction, game: str) -> list[LogSegment]:
         """Those that came with an import, the nearest first. Each has a key of its own, which its fork vouches for."""
@@ -131,7 +131,7 @@ class LogReader:
         return [LogSegment(None, events, open=True) for events in reversed(logs)]
 
 
-def _has_ended(tx: Transaction, game: str) -> bool:
+def _has_opened_its_log(tx: Transaction, game: str) -> bool:
     try:
         return lineage.imported(tx, game) is not None or opens_the_log(Event.from_line(log.last(tx, game)))
     except (msgspec.MsgspecError, UnicodeError):
