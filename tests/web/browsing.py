@@ -40,7 +40,8 @@ def browser(request):
 
 
 def _chromium(playwright):
-    program = shutil.which("chromium")
+    """The headless shell is the same engine without a browser's windows, and opens a page in half the time."""
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     return playwright.chromium.launch(executable_path=program)
