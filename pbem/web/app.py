@@ -43,6 +43,14 @@ from pbem.web import (
     webhooks,
 )
 
+_SITE_PAGES = (
+    lobby, club, new_game, sign_in, mail_links, mail_setup, account_settings, webhooks, host_page, boxes, drafts,
+    saved_setups, pictures, imports,
+)  # fmt: skip
+_GAME_PAGES = (
+    game, game_page, board, board_picture, attachments, chat, notes, plans, sketches, sketch_orders, seat_mail, audit,
+    replay, forks,
+)  # fmt: skip
 _CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -83,40 +91,7 @@ def create_app(host: Host) -> Flask:
     csrf = CSRFProtect(app)
     csrf.exempt(api.routes)
     csrf.exempt(mail_links.routes)
-    site_pages = (
-        lobby,
-        club,
-        new_game,
-        sign_in,
-        mail_links,
-        mail_setup,
-        account_settings,
-        webhooks,
-        host_page,
-        boxes,
-        drafts,
-        saved_setups,
-        pictures,
-    )
-    for part in (
-        *site_pages,
-        game,
-        game_page,
-        board,
-        chat,
-        notes,
-        plans,
-        sketches,
-        sketch_orders,
-        seat_mail,
-        audit,
-        replay,
-        forks,
-        imports,
-        api,
-    ):
-        app.register_blueprint(part.routes)
-    for part in (board_picture, attachments):
+    for part in (*_SITE_PAGES, *_GAME_PAGES, api):
         app.register_blueprint(part.routes)
     errors.install(app)
     templating.install(app)

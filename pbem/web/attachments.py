@@ -8,7 +8,7 @@ from pbem.errors import BadRequest, KeyReused, StaleStamp
 from pbem.host import LARGEST_ATTACHMENT, MB, MOST_ATTACHMENTS_AT_ONCE, attaching, picture_type
 from pbem.web import visitor
 from pbem.web.errors import form_refused
-from pbem.web.game_page import Feedback, render_page
+from pbem.web.game_page import Feedback, not_played_lines, render_page
 from pbem.web.seat_context import SeatContext, seat_context
 from pbem.web.upload_limit import UploadLimit, takes_uploads
 from pbem.web.visitor import current_host
@@ -53,10 +53,8 @@ def page(game: str) -> AnyResponse | str:
         return form_refused(error, _page(ctx, str(error), text.strip()))
     if not (reply.refused or reply.skipped or reply.answers or reply.preview):
         return redirect(ctx.url(), 303)
-    draft = "\n".join((reply.refused.line, *reply.unplayed)) if reply.refused else ""
-    return render_page(
-        ctx, reply.view, Feedback(reply.accepted, reply, draft=draft if reply.accepted else text.strip())
-    )
+    draft = not_played_lines(reply) if reply.accepted else text.strip()
+    return render_page(ctx, reply.view, Feedback(reply.accepted, reply, draft=draft))
 
 
 @routes.get("/files/<sha256>/<name>")

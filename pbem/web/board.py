@@ -19,7 +19,7 @@ from pbem.engine.play.report import ReportLine
 from pbem.engine.play.seat_view import SeatView
 from pbem.engine.terrain import Terrain
 from pbem.web.fragments import svg_fragment
-from pbem.web.pictures import pictures_url, visible_box
+from pbem.web.pictures import pictures_url, visible_pictures
 from pbem.web.seat_context import SeatContext, seat_context
 from pbem.web.visitor import current_host, seats_in
 
@@ -40,8 +40,7 @@ _geometry = lru_cache(maxsize=8)(MapGeometry)
 def components(game: str) -> Response:
     """All of this is in the log's public first event, apart from what concerns the pictures."""
     ctx = seat_context(game)
-    data, box = _box_data(ctx), visible_box(ctx)
-    pictures = current_host().pictures.of(box) if box else None
+    data, pictures = _box_data(ctx), visible_pictures(ctx)
     body = {
         "components": msgspec.structs.replace(data.components, decks=()),
         "maps": data.setup.maps,

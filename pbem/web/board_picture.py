@@ -10,7 +10,7 @@ from flask import Blueprint, Response, abort, request, url_for
 from pbem.engine.blocks import Block
 from pbem.engine.free_board import FreeBoard
 from pbem.engine.play.report import ReportLine
-from pbem.web.pictures import visible_box
+from pbem.web.pictures import visible_pictures
 from pbem.web.seat_context import SeatContext, seat_context
 from pbem.web.visitor import current_host, seats_in
 
@@ -55,7 +55,6 @@ def board_response(
     elif edges := re.fullmatch(",".join(["([0-9]{1,6})"] * 4), part):
         left, top, right, bottom = map(int, edges.groups())
         board = board.around([((left + right) // 2, (top + bottom) // 2)], widest=True)
-    box = visible_box(ctx)
-    art = current_host().pictures.of(box) if box else None
+    art = visible_pictures(ctx)
     backdrop = board.backdrop and seats_in(ctx.info.id) and current_host().attachments.read(ctx.info.id, board.backdrop)
     return Response(jpeg_bytes(board_picture(board, news, art, backdrop or None)), mimetype="image/jpeg")

@@ -11,7 +11,6 @@ from pbem.web.errors import form_refused
 from pbem.web.paging import page_of
 from pbem.web.upload_limit import UploadLimit, takes_uploads
 from pbem.web.visitor import current_host
-from pbem.words import counted
 
 routes = Blueprint("boxes", __name__)
 
@@ -92,7 +91,6 @@ def show(box: str) -> Response | str:
         kinds=page_of(kinds, KINDS_A_PAGE),
         reads_saves=host.box_imports.reads_saves(box),
         allowance=_allowance(),
-        counted=counted,
         picture_key=picture_key,
     )
 

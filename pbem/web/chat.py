@@ -8,7 +8,6 @@ from pbem.web.seat_context import seat_context
 from pbem.web.visitor import current_host
 
 routes = Blueprint("chat", __name__)
-routes.record_once(lambda state: state.app.jinja_env.globals.update(chat_lines_shown=LINES_SHOWN))
 
 
 @routes.get("/games/<game>/chat")
@@ -17,6 +16,6 @@ def page(game: str) -> str:
     if ctx.seat is None:
         abort(403, "Spectators cannot read the chat. If you play, open the link in any mail about this game.")
     wanted = page_of(range(host.chat_length(ctx.info.id)), LINES_SHOWN, last_by_default=True)
-    lines = Page(host.chat(ctx.info.id, (wanted.number - 1) * LINES_SHOWN), wanted.number, wanted.count)
+    lines = Page(host.chat(ctx.info.id, wanted.start), wanted.number, wanted.count, wanted.start)
     view, zone = host.seat_view(ctx.info.id, ctx.seat), host.contacts.of(ctx.info.id, ctx.seat).hours.zone
     return render_template("pages/chat.html", ctx=ctx, view=view, zone=zone, lines=lines)

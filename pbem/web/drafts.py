@@ -18,7 +18,6 @@ from pbem.web import game_setup, visitor
 from pbem.web.errors import form_refused
 from pbem.web.upload_limit import UploadLimit, takes_uploads
 from pbem.web.visitor import current_host
-from pbem.words import counted
 
 routes = Blueprint("drafts", __name__, url_prefix="/boxes/drafts")
 
@@ -165,6 +164,5 @@ def _page(id: str, complaint: str = "") -> str:
         symbols=SYMBOLS,
         allowance=_allowance(id),
         complaint=complaint,
-        counted=counted,
         lowest_zoom=lowest_zoom,
     )

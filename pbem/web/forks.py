@@ -8,12 +8,11 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from pbem.audit.keys import fingerprint
 from pbem.engine.forms import write
 from pbem.engine.language.builtin_orders import OfferFork
 from pbem.engine.play.report import ReportLine
 from pbem.errors import BadRequest, NotForkable, TooOften, Unavailable
-from pbem.host import TIMEOUTS, WHAT_STAYS, GameInfo, SeatRef, restore_advice, restore_notice
+from pbem.host import TIMEOUTS, GameInfo, SeatRef
 from pbem.web import game_setup, visitor
 from pbem.web.errors import form_refused
 from pbem.web.pictures import visible_box
@@ -21,10 +20,6 @@ from pbem.web.seat_context import SeatContext, seat_context
 from pbem.web.visitor import current_host
 
 routes = Blueprint("forks", __name__)
-routes.add_app_template_filter(fingerprint)
-routes.add_app_template_filter(restore_notice)
-routes.add_app_template_filter(restore_advice)
-routes.record_once(lambda state: state.app.jinja_env.globals.update(upgrade_keeps=WHAT_STAYS))
 
 _LINES_SHOWN = 3
 
@@ -49,36 +44,24 @@ def onward(game: str) -> Response:
     latest = host.latest(ctx.info.id)
     response = redirect(url_for("game.page", game=latest), 303)
     for seat in ctx.held - visitor.seats_in(latest):
-        if link := host.links_onward(SeatRef(ctx.info.id, seat)).get(latest):
+        here = SeatRef(ctx.info.id, seat)
+        if link := host.links_onward(here).get(latest):
             visitor.hold_seat(response, SeatRef(latest, seat), link.token)
-        elif seat == ctx.seat and not may_know(latest) and (why := host.why_not_onward(SeatRef(ctx.info.id, seat))):
+        elif seat == ctx.seat and not visitor.may_know(latest) and (why := host.why_not_onward(here)):
             abort(404, why)
     return response
-
-
-@routes.app_template_global()
-def may_know(game: str) -> bool:
-    return bool(known_among(current_host().games([game])))
 
 
 @routes.app_template_global()
 def fork_tree(game: str) -> list[dict[str, Any]]:
     """The tree of forks that this visitor may know of, as `info` and `forks`. Empty if the game stands alone in it."""
     roots: list[dict[str, Any]] = []
-    known = known_among(current_host().tree(game))
+    known = visitor.known_among(current_host().tree(game))
     by_id: dict[str | None, list[dict[str, Any]]] = {}
     for info in known:
         by_id[info.id] = []
         by_id.get(info.parent.game if info.parent else None, roots).append({"info": info, "forks": by_id[info.id]})
     return roots if len(known) > 1 else []
-
-
-def known_among(games: Sequence[GameInfo]) -> list[GameInfo]:
-    """The games that this visitor may know of: public ones and their own, or all for the host."""
-    if visitor.is_host() or all(info.public for info in games):
-        return list(games)
-    held = {seat_ref.game for seat_ref in visitor.held_seats()}
-    return [info for info in games if info.public or info.id in held]
 
 
 def _page(ctx: SeatContext, complaint: str = "") -> str:

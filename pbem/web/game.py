@@ -11,10 +11,10 @@ from pbem.engine.forms import write
 from pbem.engine.language.builtin_orders import Join, Say
 from pbem.engine.play.preview import PREVIEW
 from pbem.errors import BadRequest, KeyReused, StaleStamp
-from pbem.host import check_picks
+from pbem.host import Reply, check_picks
 from pbem.web import idempotency, visitor
 from pbem.web.api import log_file
-from pbem.web.game_page import Feedback, render_page, render_step, requested_part
+from pbem.web.game_page import Feedback, not_played_lines, render_page, render_step, requested_part
 from pbem.web.order_forms import PostedForm
 from pbem.web.paging import page_of
 from pbem.web.seat_context import SeatContext, seat_context
@@ -101,24 +101,12 @@ def submit(game: str) -> Response:
     upgraded = reply.view.result and reply.view.result.upgrade
     if upgraded and not reply.refused and (requested_part() or not draft.strip()):
         return redirect(ctx.url("forks.onward"), 303)
-    if reply.refused and text == typed:
-        # A message that was refused whole, such as for its length, names only one of its lines.
-        draft = "\n".join((reply.refused.line, *reply.unplayed)) if reply.accepted or reply.skipped else typed
-    if reply.preview or (reply.refused and reply.refused.line == PREVIEW):
-        draft = typed  # to be changed and previewed again
-    elif reply.accepted and text.startswith("yes ") and PREVIEW in typed.lower():
-        draft = "\n".join((reply.refused.line, *reply.unplayed)) if reply.refused else ""
+    draft = _left_in_the_box(reply, text, typed)
     if requested_part() or reply.preview or reply.refused or reply.skipped or reply.answers or draft.strip():
         said, posted = (said, posted) if reply.refused else ("", None)
         feedback = Feedback(() if "say" in form else reply.accepted, reply, draft=draft, chat_draft=said, form=posted)
         return render_page(ctx, reply.view, feedback, picks if stamp in (None, reply.view.stamp) else ())
-    if "say" in form:
-        return redirect(f"{ctx.url()}#chat", 303)
-    if "phrase" in form:
-        return redirect(ctx.url(), 303)
-    echo = "; ".join(reply.accepted)
-    session["accepted"] = (ctx.url(), [echo if len(echo) <= _ECHO_LENGTH else f"all {len(reply.accepted)} lines"])
-    return redirect(ctx.url(), 303)
+    return _redirect_after(ctx, reply)
 
 
 @routes.get("/report")
@@ -141,6 +129,28 @@ def _message(ctx: SeatContext, typed: str) -> str:
         if name in form:
             return write(order_from(current_host().grammar(ctx.info.id), order, {field: [form[name]]}))
     return form.get("order", typed)
+
+
+def _left_in_the_box(reply: Reply, sent: str, typed: str) -> str:
+    """What the order box holds after a message, which a button may have sent in place of what was typed."""
+    if reply.preview or (reply.refused and reply.refused.line == PREVIEW):
+        return typed  # to be changed and previewed again
+    if reply.accepted and sent.startswith("yes ") and PREVIEW in typed.lower():
+        return not_played_lines(reply)
+    if reply.refused and sent == typed:
+        # A message that was refused whole, such as for its length, names only one of its lines.
+        return not_played_lines(reply) if reply.accepted or reply.skipped else typed
+    return typed if "order" in request.form else ""
+
+
+def _redirect_after(ctx: SeatContext, reply: Reply) -> Response:
+    """After a plain success. The session carries the accepted orders to the page that says so."""
+    if "say" in request.form:
+        return redirect(f"{ctx.url()}#chat", 303)
+    if "phrase" not in request.form:
+        echo = "; ".join(reply.accepted)
+        session["accepted"] = (ctx.url(), [echo if len(echo) <= _ECHO_LENGTH else f"all {len(reply.accepted)} lines"])
+    return redirect(ctx.url(), 303)
 
 
 def _not_played(ctx: SeatContext, feedback: Feedback, status: int) -> Response:

@@ -67,6 +67,11 @@ def requested_part() -> str:
     return request.headers.get(_PART, "")
 
 
+def not_played_lines(reply: Reply) -> str:
+    """The line that was refused and those after it, for the order box."""
+    return "\n".join((reply.refused.line, *reply.unplayed)) if reply.refused else ""
+
+
 def render_step(ctx: SeatContext, picks: Sequence[str]) -> Response:
     found = current_host().page_hints(ctx.info.id, ctx.seat, picks, step_only=True)
     return _response(ctx, render_template("parts/step.html", ctx=ctx, hints=found, picks=picks))

@@ -105,13 +105,20 @@ def creation_limits(holders: Mapping[str, str]) -> AbstractContextManager[None]:
 
 
 def created_response(game: str, holders: Mapping[str, str]) -> Response:
+    """The page's script joins the creator's seats, with phrases that it makes only now that the server's seed is fixed.
+
+    It leaves out a seat that is asked to run a notary: joining would waive that, which is the player's own choice.
+    """
     account = visitor.expect_account()
-    if request.accept_mimetypes.best == "application/json":
-        # The page's script joins these seats, with phrases that it makes only now that the server's seed is fixed.
-        seats = [seat for seat in holders if holders[seat] == account.holder]
-        # Joining would waive a notary, which is the player's own choice.
-        own = [url_for("game.page", game=game, seat=s) for s in seats if not current_host().dial_outs.command(game, s)]
-        response = jsonify(join=own, name=account.name, page=(page := url_for("game.page", game=game)))
-        response.headers["Refresh"] = f"0; url={page}"  # for a repeat that the browser sends without the script
-        return response
-    return redirect(url_for("game.page", game=game), 303)
+    seats = [seat for seat in holders if holders[seat] == account.holder]
+    own = [url_for("game.page", game=game, seat=s) for s in seats if not current_host().dial_outs.command(game, s)]
+    return go_on_to(url_for("game.page", game=game), join=own, name=account.name)
+
+
+def go_on_to(page: str, **for_the_script: object) -> Response:
+    """A redirect, or if `lobby.js` sent the form, what it is to do before it opens the page."""
+    if request.accept_mimetypes.best != "application/json":
+        return redirect(page, 303)
+    response = jsonify(page=page, **for_the_script)
+    response.headers["Refresh"] = f"0; url={page}"  # for a repeat that the browser sends without the script
+    return response

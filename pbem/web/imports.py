@@ -8,7 +8,6 @@ from pbem.errors import BadRequest, LogRefused, TooOften
 from pbem.host import GameInfo
 from pbem.web import game_setup, visitor
 from pbem.web.errors import form_refused
-from pbem.web.forks import may_know
 from pbem.web.seat_context import seat_context
 from pbem.web.upload_limit import UploadLimit, takes_uploads
 from pbem.web.visitor import current_host
@@ -37,7 +36,7 @@ def upload() -> Response | str:
                 arrival = host.import_log(file.read(), owner=account.holder, public=public)
             except LogRefused as error:
                 return _refuse_upload(error)
-        if not may_know(arrival.game):
+        if not visitor.may_know(arrival.game):
             raise BadRequest("That is the log of a private game played on this site, so it is not imported.")
     except (BadRequest, TooOften) as error:
         return _refuse_upload(error)

@@ -33,10 +33,9 @@ def page() -> BaseResponse | str:
             'on, at 127.0.0.1, or run "pbem setup" there.',
         )
     if request.method == "POST":
-        if host.settings.smtp:
-            return redirect(url_for(".page"), 303)
         try:
-            _begin(host)
+            if not host.settings.smtp:
+                _begin(host)
         except (BadRequest, Misconfigured) as error:
             return form_refused(error, _form(host, request.form.to_dict(), str(error)))
         return redirect(url_for(".page"), 303)

@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, jsonify, redirect, request
 from werkzeug import Response
 
-from pbem.host import LONGEST_NOTES, SeatRef, cleaned_notes, notes_version
+from pbem.host import LONGEST_NOTES, cleaned_notes, notes_version
 from pbem.web.seat_context import SeatContext, seat_context
 from pbem.web.visitor import current_host
 
@@ -15,8 +15,7 @@ def keep(game: str) -> Response:
     """Saves or reads the notes. The page's script gets their version, and their text unless that is what it sent."""
     ctx, seating, form = seat_context(game), current_host().seating, request.form
     seat = ctx.seat or abort(403, "Spectators keep no notes here.")
-    # A tab may still be saving to the game that an upgrade has replaced.
-    *_, game = current_host().links_onward(SeatRef(ctx.info.id, seat)) if ctx.was_upgraded else [ctx.info.id]
+    game = ctx.game_going_on()
     if request.method == "POST":
         # `replaces` holds this tab's earlier saves that got no answer, and may be what is stored.
         known = [form.get("version", ""), *map(notes_version, form.getlist("replaces"))]

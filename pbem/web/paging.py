@@ -16,6 +16,8 @@ class Page(Generic[_T]):
     items: Sequence[_T]
     number: int
     count: int
+    start: int
+    """How many items the pages before it hold."""
 
 
 def page_number(parameter: str = "page") -> int:
@@ -27,4 +29,5 @@ def page_of(items: Sequence[_T], size: int, *, last_by_default: bool = False) ->
     """The page that `?page=` names, or the nearest that there is."""
     count = max(1, -(-len(items) // size))
     number = min(max(1, request.args.get("page", count if last_by_default else 1, type=int)), count)
-    return Page(items[(number - 1) * size : number * size], number, count)
+    start = (number - 1) * size
+    return Page(items[start : start + size], number, count, start)

@@ -1,11 +1,16 @@
 """Serves a box's pictures to its owner and to the players of its games. Anybody else is told that there are none."""
 
+from typing import TYPE_CHECKING
+
 from flask import Blueprint, Response, abort, g, request, url_for
 
 from pbem.engine.box_art import BoxArt, card_key
 from pbem.web import visitor
 from pbem.web.seat_context import SeatContext
 from pbem.web.visitor import current_host
+
+if TYPE_CHECKING:
+    from pbem.boxes.box_pictures import BoxPictures
 
 routes = Blueprint("pictures", __name__)
 
@@ -23,7 +28,6 @@ def of_box(box: str, picture: str) -> Response:
     return picture_response(box if owns(box) else None, picture, account.id if account else "")
 
 
-@routes.app_template_global()
 def pictures_url(ctx: SeatContext) -> str:
     """What the addresses of the game's pictures begin with. Empty if this visitor gets none."""
     return url_for("pictures.of_game", game=ctx.info.id, picture="") if visible_box(ctx) else ""
@@ -51,6 +55,10 @@ def visible_box(ctx: SeatContext) -> str | None:
     """The game's box, if this visitor may see its pictures."""
     box = current_host().boxes.of_game(ctx.info.id)
     return box if box and (ctx.held or owns(box)) else None
+
+
+def visible_pictures(ctx: SeatContext) -> "BoxPictures | None":
+    return current_host().pictures.of(box) if (box := visible_box(ctx)) else None
 
 
 def owns(box: str) -> bool:

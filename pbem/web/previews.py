@@ -2,10 +2,11 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import partial
 
 from pbem.engine.blocks import Block, HexMap
 from pbem.engine.play.preview import Preview
-from pbem.web.pictures import visible_box
+from pbem.web.pictures import visible_pictures
 from pbem.web.seat_context import SeatContext
 from pbem.web.visitor import current_host
 
@@ -14,12 +15,7 @@ def preview_pictures(ctx: SeatContext, shown: Preview | Sequence[Block], side: s
     """Of a preview's position, or of the blocks that answer a question within it."""
     from pbem.render.preview_pictures import answer_pictures, position_pictures
 
-    host, box = current_host(), visible_box(ctx)
-    art = host.pictures.of(box) if box else None
-
-    def backdrop(path: str) -> bytes | None:
-        return host.attachments.read(ctx.info.id, path)
-
+    art, backdrop = visible_pictures(ctx), partial(current_host().attachments.read, ctx.info.id)
     if isinstance(shown, Preview):
         return list(map(_data_url, position_pictures(shown, side, art, backdrop)))
     return list(map(_data_url, answer_pictures(shown, side, art, backdrop)))

@@ -10,9 +10,8 @@ from pbem.engine.play.entries import Rolled
 from pbem.errors import StillSecret
 from pbem.host import GameInfo, Moment, Stride, Timeline, scenes
 from pbem.web.board_picture import board_response
-from pbem.web.forks import known_among
 from pbem.web.seat_context import SeatContext, seat_context
-from pbem.web.visitor import current_host
+from pbem.web.visitor import current_host, known_among
 
 routes = Blueprint("replay", __name__, url_prefix="/games/<game>/replay")
 

@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from pbem.engine.contract import SIDES_BY
 from pbem.errors import NoSuchGame
-from pbem.host import GameInfo
+from pbem.host import GameInfo, SeatRef
 from pbem.web import visitor
 from pbem.web.visitor import current_host
 
@@ -32,6 +32,12 @@ class SeatContext:
         """Whether play goes on in another game, from this one's very position."""
         info = self.info
         return bool(info.result and info.result.upgrade and info.replaced_by and not info.open)
+
+    def game_going_on(self) -> str:
+        """Where the seat's notes and sketches are kept. A tab may still be open on a game that an upgrade replaced."""
+        if not (self.seat and self.was_upgraded):
+            return self.info.id
+        return list(current_host().links_onward(SeatRef(self.info.id, self.seat)))[-1]
 
     def url(self, endpoint: str = "game.page") -> str:
         return url_for(endpoint, game=self.info.id, seat=self.seat)

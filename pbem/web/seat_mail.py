@@ -6,7 +6,6 @@ from werkzeug import Response
 from pbem.errors import BadRequest
 from pbem.host import (
     CADENCE_TOLD,
-    MOST_REMINDERS,
     Cadence,
     Hours,
     SeatRef,
@@ -14,14 +13,12 @@ from pbem.host import (
     read_quiet,
     read_reminders,
     read_zone,
-    zones,
 )
 from pbem.web import visitor
 from pbem.web.seat_context import seat_context
 from pbem.web.visitor import current_host
 
 routes = Blueprint("seat_mail", __name__, url_prefix="/games/<game>")
-routes.record_once(lambda state: state.app.jinja_env.globals.update(zones=zones, most_reminders=MOST_REMINDERS))
 
 
 @routes.route("/mail", methods=["GET", "POST"])

@@ -44,11 +44,7 @@ def code() -> Response | str:
             return form_refused(
                 error, render_template("pages/sign_in_code.html", address=address, complaint=str(error))
             )
-        return (
-            redirect(url_for("lobby.home"), 303)
-            if visitor.account()
-            else form_refused(error, _address_form(str(error)))
-        )
+        return _begin_again(error)
 
 
 @routes.route("/signin/<token>", methods=["GET", "POST"])
@@ -60,11 +56,7 @@ def link(token: str) -> Response | str:
             return _signed_in(sign_ins.by_link(token))
         return render_template("pages/sign_in_link.html", address=sign_ins.address_of(token))
     except WrongToken as error:
-        return (
-            redirect(url_for("lobby.home"), 303)
-            if visitor.account()
-            else form_refused(error, _address_form(str(error)))
-        )
+        return _begin_again(error)
 
 
 @routes.route("/play/<token>", methods=["GET", "POST"])
@@ -93,6 +85,13 @@ def sign_out() -> Response:
     if everywhere:
         flash("You are signed out everywhere, and the links in your old mails no longer work.")
     return response
+
+
+def _begin_again(error: Exception) -> Response:
+    """After a code or a link that no longer works. Whoever has signed in meanwhile needs no other."""
+    if visitor.account():
+        return redirect(url_for("lobby.home"), 303)
+    return form_refused(error, _address_form(str(error)))
 
 
 def _address_form(complaint: str = "") -> str:

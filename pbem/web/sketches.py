@@ -14,7 +14,7 @@ from werkzeug import Response
 
 from pbem.engine.blocks import Block, HexMap
 from pbem.engine.play.sketch import Sketch, SketchedPosition, changes
-from pbem.host import LONGEST_SKETCH_NAME, MOST_MARKS, SeatRef, read_sketch
+from pbem.host import LONGEST_SKETCH_NAME, MOST_MARKS, read_sketch
 from pbem.web.replay import SPECTATOR, own_viewing
 from pbem.web.seat_context import SeatContext, seat_context
 from pbem.web.visitor import current_host
@@ -66,7 +66,7 @@ def drawing(game: str) -> Response:
 
 
 def kept_sketches(ctx: SeatContext) -> dict[str, Sketch]:
-    return current_host().sketches.of(_kept_in(ctx), ctx.seat) if ctx.seat else {}
+    return current_host().sketches.of(ctx.game_going_on(), ctx.seat) if ctx.seat else {}
 
 
 def ground_of(ctx: SeatContext, sketch: Sketch) -> Ground:
@@ -84,13 +84,6 @@ def ground_of(ctx: SeatContext, sketch: Sketch) -> Ground:
     return Ground(at, frame.blocks, viewing.caption(frame.moment), timeline.side, present, since)
 
 
-def _kept_in(ctx: SeatContext) -> str:
-    """A tab may still be open on the game that an upgrade has replaced."""
-    if not (ctx.seat and ctx.was_upgraded):
-        return ctx.info.id
-    return list(current_host().links_onward(SeatRef(ctx.info.id, ctx.seat)))[-1]
-
-
 def _fresh(kept: dict[str, Sketch]) -> Sketch:
     """It is stored when it is first changed. Ids sort by age."""
     query, names = request.args, {each.name for each in kept.values()}
@@ -106,13 +99,13 @@ def _save(ctx: SeatContext) -> Response:
     if ctx.seat is None or not request.form.get("keep"):
         return _drawn(ctx, sketch)
     sketch = replace(sketch, at=ground_of(ctx, sketch).at)
-    current_host().sketches.keep(_kept_in(ctx), ctx.seat, sketch, as_of=ctx.as_of)
+    current_host().sketches.keep(ctx.game_going_on(), ctx.seat, sketch, as_of=ctx.as_of)
     return redirect(url_for("sketches.drawing", game=ctx.info.id, seat=ctx.seat, sketch=sketch.id), 303)
 
 
 def _delete(ctx: SeatContext) -> Response:
     seat = ctx.seat or abort(403, "Only a player's sketches are kept.")
-    current_host().sketches.delete(_kept_in(ctx), seat, request.form.get("delete", ""), as_of=ctx.as_of)
+    current_host().sketches.delete(ctx.game_going_on(), seat, request.form.get("delete", ""), as_of=ctx.as_of)
     return redirect(ctx.url("sketches.page"), 303)
 
 

@@ -1,6 +1,7 @@
 """Who sent a request: their account, if they are signed in, and the seats that their cookies hold."""
 
 import ipaddress
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
@@ -8,7 +9,7 @@ from flask import abort, current_app, g, redirect, request, session, url_for
 from werkzeug import Response
 
 from pbem.errors import WrongToken
-from pbem.host import Account, Host, SeatRef, zones
+from pbem.host import Account, GameInfo, Host, SeatRef, zones
 
 HOST_EXTENSION = "pbem"
 COOKIE_LIFETIME = timedelta(days=400)
@@ -110,6 +111,18 @@ def held_seats(game: str | None = None) -> list[SeatRef]:
 def seats_in(game: str) -> set[str]:
     """The visitor's seats in a game. Being the host adds those that the host kept, never an invited player's."""
     return {seat_ref.seat for seat_ref in held_seats(game)}
+
+
+def known_among(games: Sequence[GameInfo]) -> list[GameInfo]:
+    """The games that this visitor may know of: public ones and their own, or all for the host."""
+    if is_host() or all(info.public for info in games):
+        return list(games)
+    held = {seat_ref.game for seat_ref in held_seats()}
+    return [info for info in games if info.public or info.id in held]
+
+
+def may_know(game: str) -> bool:
+    return bool(known_among(current_host().games([game])))
 
 
 def why_locked_out(game: str) -> str:

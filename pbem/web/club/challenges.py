@@ -1,6 +1,6 @@
 """The open challenges: their list, the form that posts one, and the page on which one is taken."""
 
-from flask import Blueprint, abort, flash, jsonify, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from pbem.engine.errors import SetupError
@@ -85,7 +85,7 @@ def _list(complaint: str = "") -> str:
     return render_template(
         "pages/club/challenges.html",
         page=numbered,
-        challenges=listed.newest((numbered.number - 1) * CHALLENGES_ON_A_PAGE),
+        challenges=listed.newest(numbered.start),
         own=listed.of(member) if numbered.number == 1 else [],
         subscribed=host.challenge_mail.is_subscribed(member),
         modules=host.modules.values(),
@@ -110,8 +110,4 @@ def _taken(challenge: Challenge) -> Response:
         account = visitor.expect_account()
         held = current_host().seating.held(account, challenge.game)
         return game_setup.created_response(challenge.game, {each.seat: account.holder for each in held})
-    if request.accept_mimetypes.best == "application/json":
-        response = jsonify(join=[], page=(here := url_for(".show", id=challenge.id)))
-        response.headers["Refresh"] = f"0; url={here}"  # for a repeat that the browser sends without the script
-        return response
-    return _to(challenge)
+    return game_setup.go_on_to(url_for(".show", id=challenge.id), join=[])

@@ -19,7 +19,7 @@ def members() -> str:
     expect_member()
     host = current_host()
     page = page_of(range(host.members.count()), MEMBERS_ON_A_PAGE)
-    listed = host.members.by_name((page.number - 1) * MEMBERS_ON_A_PAGE, MEMBERS_ON_A_PAGE)
+    listed = host.members.by_name(page.start, MEMBERS_ON_A_PAGE)
     return render_template("pages/club/members.html", page=page, members=listed)
 
 
