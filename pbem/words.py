@@ -3,3 +3,8 @@
 
 def counted(number: int, one: str, several: str = "") -> str:
     return f"{number:,} {one if number == 1 else several or one + 's'}"
+
+
+def on_one_line(text: str) -> str:
+    """Somebody else's words, with single spaces and only printable characters."""
+    return "".join(char for char in " ".join(text.split()) if char.isprintable())

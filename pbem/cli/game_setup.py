@@ -32,30 +32,33 @@ notary_option = click.option(
     default=None,
     help="Ask a player to run a notary, so that you cannot foresee the dice. By default, if you have a seat.",
 )
-_time = click.option(
-    "--time",
-    default="",
-    metavar="TIME",
-    help="The time for a decision, such as 36h, 3d or none. A single game has none by default.",
-)
-_timeout = click.option(
-    "--timeout",
-    default="",
-    metavar="wait|play|forfeit",
-    help="When time runs out: the waiting player decides (the default), the game's default order is played, "
-    "or the late player loses.",
-)
-_holidays = click.option("--holidays", default="", metavar="DAYS", help="Each seat's days of holiday; 21 by default.")
-
-
-_increment = click.option(
-    "--increment", default="", metavar="TIME", help="With --bank: the time that each move adds, such as 1d."
-)
-_bank = click.option(
-    "--bank", default="", metavar="TIME", help="Save the time that is left over, up to so much. It starts at --time."
-)
-_weekends = click.option(
-    "--weekends", default="", metavar="count|off", help="Whether clocks run at weekends. By default they do."
+_CLOCK_OPTIONS = (
+    click.option(
+        "--time",
+        default="",
+        metavar="TIME",
+        help="The time for a decision, such as 36h, 3d or none. A single game has none by default.",
+    ),
+    click.option(
+        "--increment", default="", metavar="TIME", help="With --bank: the time that each move adds, such as 1d."
+    ),
+    click.option(
+        "--bank",
+        default="",
+        metavar="TIME",
+        help="Save the time that is left over, up to so much. It starts at --time.",
+    ),
+    click.option(
+        "--weekends", default="", metavar="count|off", help="Whether clocks run at weekends. By default they do."
+    ),
+    click.option(
+        "--timeout",
+        default="",
+        metavar="wait|play|forfeit",
+        help="When time runs out: the waiting player decides (the default), the game's default order is played, "
+        "or the late player loses.",
+    ),
+    click.option("--holidays", default="", metavar="DAYS", help="Each seat's days of holiday; 21 by default."),
 )
 
 
@@ -67,14 +70,16 @@ def clock_options(command: Callable[..., None]) -> Callable[..., None]:
         clock = clock_from({name: named.pop(name) for name in CLOCK_FIELDS})
         command(*given, clock=clock, **named)
 
-    return _time(_increment(_bank(_weekends(_timeout(_holidays(with_clock))))))
+    for option in reversed(_CLOCK_OPTIONS):
+        option(with_clock)
+    return with_clock
 
 
 _TERMS_OPTIONS = (
     click.option("--option", "options", multiple=True, metavar="KEY=VALUE", callback=pairs, help="See: pbem modules."),
     click.option("--box", default="", help='A box to play with: its hash or its title, as "pbem box list" gives them.'),
     click.option("--setup", default="", metavar="NAME", help="Which of the box's set-ups. By default, the first."),
-    *(_time, _increment, _bank, _weekends, _timeout, _holidays),
+    *_CLOCK_OPTIONS,
     click.option(
         f"--{SIDES_BY}",
         default="",

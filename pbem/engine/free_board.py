@@ -9,6 +9,9 @@ from pbem.engine.grids import Bounds, MeasuredGrid
 from pbem.engine.maps import Mapboard, MapLayout
 from pbem.engine.terrain import Terrain
 
+TURN_ENDINGS = ("ready", "over", "pass")
+"""The orders that may end a turn on a board. The first of them that is offered is shown as the way to end it."""
+
 
 class ShownPiece(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """A piece on the free board, as one viewer sees it.

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from pbem.host import AccountMail, Digest, Farewell, Notice, OutgoingMail, SingleMail, picture_type
 from pbem.mail.headers import LONGEST_LINE, new_mail
-from pbem.mail.writing.account import draft_account_mail
-from pbem.mail.writing.confirmation import draft_confirmation
-from pbem.mail.writing.digest import draft_digest
-from pbem.mail.writing.farewell import draft_farewell
+from pbem.mail.writing.account import write_account_mail
+from pbem.mail.writing.confirmation import write_confirmation
+from pbem.mail.writing.digest import write_digest
+from pbem.mail.writing.farewell import write_farewell
 from pbem.mail.writing.formatting import as_html, as_text
-from pbem.mail.writing.notice import draft_notice
-from pbem.mail.writing.parts import Draft, Extras, File, Picture, Prose
+from pbem.mail.writing.notice import write_notice
+from pbem.mail.writing.parts import Extras, File, MailContent, Picture, Prose
 
 _NO_EXTRAS = Extras()
 _NOTARYS_ADDRESS = re.compile(r"(?<=notary) at https?://\S+")
@@ -26,22 +26,15 @@ def compose(
     mail: SingleMail | Digest, sender: tuple[str, str], *, pictures: bool = True, extras: Extras = _NO_EXTRAS
 ) -> EmailMessage:
     """The message in plain text and HTML. Without `pictures` it has no map, which saves over half of the work."""
-    if isinstance(mail, Notice):
-        draft = draft_notice(mail, pictures=pictures)
-    elif isinstance(mail, Digest):
-        draft = draft_digest(mail, pictures=pictures)
-    elif isinstance(mail, AccountMail):
-        draft = draft_account_mail(mail)
-    else:
-        draft = draft_farewell(mail) if isinstance(mail, Farewell) else draft_confirmation(mail)
-    draft = Draft(draft.subject, draft.lead, (*extras.first, *draft.parts, *extras.last))
-    draft = draft if _has_links(mail) else _without_notarys_address(draft)
+    written = _written(mail, pictures=pictures)
+    written = replace(written, parts=(*extras.first, *written.parts, *extras.last))
+    written = written if _has_links(mail) else _without_notarys_address(written)
     notice = mail if isinstance(mail, Notice) else None
     answer = mail if isinstance(mail, Notice | AccountMail) and mail.answered else None
     message = new_mail(
         sender,
         mail.address,
-        draft.subject,
+        written.subject,
         reply_to=mail.reply_to,
         date=mail.date,
         message_id=mail.message_id,
@@ -55,8 +48,8 @@ def compose(
         _add_unsubscribe(message, mail.notices[0], sender[1])
     message["MIME-Version"] = "1.0"
     message.make_alternative()
-    message.attach(_text_part(as_text(draft, mail.verbs), "plain"))
-    message.attach(_html_part(draft, mail, sender[1].rpartition("@")[2]))
+    message.attach(_text_part(as_text(written, mail.verbs), "plain"))
+    message.attach(_html_part(written, mail, sender[1].rpartition("@")[2]))
     if extras.files:
         message.make_mixed()
         for file in extras.files:
@@ -64,15 +57,28 @@ def compose(
     return message
 
 
+def _written(mail: SingleMail | Digest, *, pictures: bool) -> MailContent:
+    match mail:
+        case Notice():
+            return write_notice(mail, pictures=pictures)
+        case Digest():
+            return write_digest(mail, pictures=pictures)
+        case AccountMail():
+            return write_account_mail(mail)
+        case Farewell():
+            return write_farewell(mail)
+    return write_confirmation(mail)
+
+
 def _has_links(mail: SingleMail | Digest) -> bool:
     first = mail.notices[0] if isinstance(mail, Digest) else mail
     return bool(first.link if isinstance(first, Notice) else isinstance(first, AccountMail) and first.site)
 
 
-def _without_notarys_address(draft: Draft) -> Draft:
+def _without_notarys_address(written: MailContent) -> MailContent:
     """The reason why dice or a new game have not come may name it, and a mail program would make it a link."""
-    parts = (replace(x, text=_NOTARYS_ADDRESS.sub("", x.text)) if isinstance(x, Prose) else x for x in draft.parts)
-    return Draft(draft.subject, _NOTARYS_ADDRESS.sub("", draft.lead), tuple(parts))
+    parts = (replace(x, text=_NOTARYS_ADDRESS.sub("", x.text)) if isinstance(x, Prose) else x for x in written.parts)
+    return MailContent(written.subject, _NOTARYS_ADDRESS.sub("", written.lead), tuple(parts))
 
 
 def _add_unsubscribe(message: EmailMessage, notice: Notice, our_address: str) -> None:
@@ -101,11 +107,13 @@ def _text_part(text: str, subtype: str) -> EmailMessage:
     return part
 
 
-def _html_part(draft: Draft, mail: OutgoingMail, domain: str) -> EmailMessage:
+def _html_part(written: MailContent, mail: OutgoingMail, domain: str) -> EmailMessage:
     # A picture is named for its content: programs that cache by name must not show last turn's map.
-    contents = (each.content for each in draft.parts if isinstance(each, Picture))
+    contents = (each.content for each in written.parts if isinstance(each, Picture))
     pictures = {content: f"{sha256(content).hexdigest()[:20]}@{domain}" for content in contents}
-    part = _text_part(as_html(draft, mail.verbs, {content: f"cid:{cid}" for content, cid in pictures.items()}), "html")
+    part = _text_part(
+        as_html(written, mail.verbs, {content: f"cid:{cid}" for content, cid in pictures.items()}), "html"
+    )
     for content, cid in pictures.items():
         subtype, name = ("png", "map.png") if content.startswith(b"\x89PNG") else ("jpeg", "picture.jpg")
         part.add_related(content, "image", subtype, cid=f"<{cid}>", disposition="inline", filename=name)

@@ -39,7 +39,7 @@ from pbem.host import (
 from pbem.mail.writing import position
 from pbem.mail.writing.attached import FILE_ID_LENGTH
 from pbem.mail.writing.formatting import as_text
-from pbem.mail.writing.parts import Bullets, Draft, Extras, File, Heading, Part, Prose, TextTable, Verbatim
+from pbem.mail.writing.parts import Bullets, Extras, File, Heading, MailContent, Part, Prose, TextTable, Verbatim
 from pbem.render.text import is_reference
 
 LARGEST_PLAIN_LOG = 5 * MB
@@ -179,7 +179,7 @@ class _Gathering:
         """It is written as a mail's text is, since some mail programs quote such a file in a reply."""
         if not lines:
             return Prose("There is nothing in it yet.")
-        return self._enclose(name, as_text(Draft("", title, (Bullets(lines),)), ()).encode())
+        return self._enclose(name, as_text(MailContent("", title, (Bullets(lines),)), ()).encode())
 
     def _file_list(self, game: str, seat: str) -> Iterator[Part]:
         lines = [line for line in self.host.whole_report(game, seat) if line.file]

@@ -10,7 +10,7 @@ import msgspec
 
 from pbem.host import Settings, write_private
 from pbem.mail.login_errors import NoToken, SignInNeeded
-from pbem.mail.server_replies import on_one_line
+from pbem.mail.server_replies import shortened
 
 REQUEST_SECONDS = 20
 
@@ -34,7 +34,7 @@ def sign_in(settings: Settings, show: Callable[[str, str], object]) -> str:
         flow = application.initiate_device_flow(_SCOPES)
         if "user_code" not in flow:
             raise NoToken(f"Microsoft gave no code to sign in with: {_reason(flow)} {_CHECK_APPLICATION}")
-        show(on_one_line(flow["verification_uri"]), on_one_line(flow["user_code"]))
+        show(shortened(flow["verification_uri"]), shortened(flow["user_code"]))
         answer = application.acquire_token_by_device_flow(flow)
         accounts = application.get_accounts()
     if answer.get("error") in ("authorization_pending", "slow_down", "expired_token"):
@@ -43,7 +43,7 @@ def sign_in(settings: Settings, show: Callable[[str, str], object]) -> str:
         advice = _CHECK_APPLICATION if answer.get("error") == "invalid_client" else "Start again, and accept."
         raise NoToken(f"Microsoft did not sign you in: {_reason(answer)} {advice}")
     _save(settings, cache.serialize())
-    return on_one_line(accounts[0]["username"])
+    return shortened(accounts[0]["username"])
 
 
 def access_token(settings: Settings, *, renew: bool) -> tuple[str, float]:
@@ -102,7 +102,7 @@ def _application(settings: Settings, cache: object) -> Iterator[Any]:
 def _reason(answer: Mapping[str, Any]) -> str:
     """Microsoft's first line has its error's number and words. Identifiers for its support staff follow."""
     words = str(answer.get("error_description") or answer.get("error") or "no reason given")
-    return f'"{on_one_line(words.splitlines()[0].partition(" Trace ID:")[0])}"'
+    return f'"{shortened(words.splitlines()[0].partition(" Trace ID:")[0])}"'
 
 
 def sign_in_file(settings: Settings) -> Path:

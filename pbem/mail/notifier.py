@@ -35,7 +35,7 @@ def send_notices(
             break
         began = _time_of_other_threads()
         try:
-            _send(host, _with_files(host, notice), stopping)
+            _send(host, _with_uploads(host, notice), stopping)
         except Exception as error:
             reason = _without_secrets(error)
             fault = None if isinstance(error, NotSent) else error
@@ -74,7 +74,9 @@ def _send(host: Host, mail: SingleMail | Digest, stopping: Callable[[], bool], *
         _send(host, mail, stopping, with_files=False)
 
 
-def _with_files(host: Host, mail: SingleMail | Digest) -> SingleMail | Digest:
+def _with_uploads(host: Host, mail: SingleMail | Digest) -> SingleMail | Digest:
+    """Lets each notice read its game's box pictures and attachments."""
+
     def completed(notice: Notice) -> Notice:
         game = notice.seat_view.game
         box = host.boxes.of_game(game) if boards_in(notice.seat_view.blocks) else None

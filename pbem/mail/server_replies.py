@@ -2,6 +2,8 @@
 
 from base64 import b64encode
 
+from pbem.words import on_one_line
+
 APP_PASSWORD = "Many providers want an app password here, not the account's own."
 
 _LONGEST = 250
@@ -19,8 +21,8 @@ def sanitised(words: bytes | str, user: str, secret: str) -> str:
         as_sent = (b64encode(each.encode()).decode() for each in (f"\0{user}\0{secret}", xoauth2(user, secret), secret))
         for form in (*as_sent, secret):
             text = text.replace(form, "...")
-    return on_one_line(text)
+    return shortened(text)
 
 
-def on_one_line(text: str) -> str:
-    return "".join(char for char in " ".join(text.split()) if char.isprintable())[:_LONGEST]
+def shortened(text: str) -> str:
+    return on_one_line(text)[:_LONGEST]

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from pbem.engine.blocks import Block, tracks_in
 from pbem.engine.box import OFF_MAP, BoxData
-from pbem.engine.free_board import FreeBoard, ShownPiece
+from pbem.engine.free_board import TURN_ENDINGS, FreeBoard, ShownPiece
 from pbem.engine.maps import MapGeometry, MapPoint
 from pbem.engine.play.report import ReportLine
 from pbem.engine.play.seat_view import SeatView
@@ -30,8 +30,6 @@ MOST_POINTS_NAMED = 400
 _MOST_BANDS = 32
 _PIECES_TO_A_BAND = 64
 _TRAILS = 40
-_ENDINGS = ("ready", "over", "pass")
-"""The offers that the board's last button stands for."""
 
 _geometry = lru_cache(maxsize=8)(MapGeometry)
 
@@ -94,7 +92,7 @@ def board_position(blocks: Sequence[Block], lines: Sequence[ReportLine], view: S
         "prefixed": boards[0].prefixed,
         "backdrops": {board.map: board.backdrop for board in boards if board.backdrop},
         "side": side if view and side in sides and view.status != "ended" else "",
-        "ending": next(((line, offers[line]) for line in _ENDINGS if line in offers), None),
+        "ending": next(((line, offers[line]) for line in TURN_ENDINGS if line in offers), None),
     }
     bands = [_band(OFF_MAP, boards[0].off_map), *(_band(board.map, each) for board in boards for each in _cut(board))]
     bands += [_band(board.map, board.terrain, "data-terrain ") for board in boards]

@@ -40,6 +40,7 @@ from pbem.host.uploads.attachments import file_names
 from pbem.store import accounts, contacts, games, inbox, members
 from pbem.store.database import Transaction
 from pbem.store.tables import ClaimRow, ReceivedRow, ReplyTokenRow, SeatRow
+from pbem.words import on_one_line
 
 IDLE_ANSWERS_AN_HOUR = 20
 """To one sender, for mail that adds nothing to a log. It ends a loop with a robot that does not say it is one."""
@@ -123,8 +124,7 @@ class Inbox:
             if not (found := [each for each in living_tokens(tx, tokens) if each.game == game]):
                 return "ignored"  # the seat has just changed hands
             seat = games.seat(tx, found[0].game, found[0].seat)
-            words = "".join(char for char in " ".join(reason.split()) if char.isprintable())
-            seat.bounce, seat.bounced_at = without_tokens(words)[:_LONGEST_BOUNCE], self.clock()
+            seat.bounce, seat.bounced_at = without_tokens(on_one_line(reason))[:_LONGEST_BOUNCE], self.clock()
         return "bounce"
 
     def claim_for(self, token: str) -> AddressClaim:

@@ -6,6 +6,7 @@ from itertools import islice
 import msgspec
 
 from pbem.mail.reading.mime import MESSAGE_ID, MimePart
+from pbem.words import on_one_line
 
 _LIST_HEADERS = ("list-id", "list-post", "list-unsubscribe", "mailing-list")
 _AUTOMATIC_HEADERS = (
@@ -89,7 +90,7 @@ def bounce_in(mail: MimePart) -> tuple[BounceReport, list[str]] | None:
     reasons = (*(code.split(";", 1)[-1] for code in _fields(failed, "diagnostic-code")), *_SMTP_REPLY.findall(text), "")
     statuses = (*_STATUS.findall(" ".join((*_fields(failed, "status"), text))), "")
     ids = (*MESSAGE_ID.findall(" ".join(_fields(text, "message-id"))), *mail.ids("in-reply-to"), "")
-    report = BounceReport(_printable(recipients[0].lower()), statuses[0], _printable(reasons[0])[:300], ids[0])
+    report = BounceReport(on_one_line(recipients[0].lower()), statuses[0], on_one_line(reasons[0])[:300], ids[0])
     return report, _fields(text, "reply-to|references")
 
 
@@ -115,7 +116,3 @@ def _is_delivery_report(mail: MimePart, text: str) -> bool:
 def _fields(text: str, name: str) -> list[str]:
     """The values of the lines that begin `name:`, with their folded continuations."""
     return [value.strip() for value in re.findall(rf"(?im)^(?:{name}) ?:(.*(?:\n[ \t].*)*)", text)]
-
-
-def _printable(text: str) -> str:
-    return "".join(letter for letter in " ".join(text.split()) if letter.isprintable())

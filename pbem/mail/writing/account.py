@@ -3,25 +3,27 @@
 from collections.abc import Iterator
 
 from pbem.host import MOVED, NEW_ADDRESS, SIGN_IN, AccountMail, MailAnswer
-from pbem.mail.writing.notice import outcome
-from pbem.mail.writing.parts import Draft, Heading, Part, Prose, link
+from pbem.mail.writing.outcome import outcome
+from pbem.mail.writing.parts import Heading, MailContent, Part, Prose, link
 from pbem.mail.writing.position import block_parts
 
 ACCOUNT_SUBJECT = "[pbem] Your account"
 _KEEP_IT = "Do not forward this mail: whoever has it can act for you in all your games."
 
 
-def draft_account_mail(mail: AccountMail) -> Draft:
+def write_account_mail(mail: AccountMail) -> MailContent:
     site = mail.site.partition("://")[2] if mail.site else "a pbem site"
     code = f"{mail.code[:4]}-{mail.code[4:]}"
     if mail.answered and mail.answered.subject:
-        return Draft(f"[pbem] {mail.answered.subject}", f"{mail.answered.subject}.", (*_answer(mail, mail.answered),))
+        return MailContent(
+            f"[pbem] {mail.answered.subject}", f"{mail.answered.subject}.", (*_answer(mail, mail.answered),)
+        )
     if mail.answered:
         lead = "A line of your mail was refused." if mail.answered.refused else "This is about your account."
-        return Draft("Re: " * bool(mail.in_reply_to) + ACCOUNT_SUBJECT, lead, tuple(_answer(mail, mail.answered)))
+        return MailContent("Re: " * bool(mail.in_reply_to) + ACCOUNT_SUBJECT, lead, tuple(_answer(mail, mail.answered)))
     if mail.kind == SIGN_IN:
         how, which = ("Or type", "Either works") if mail.site else ("Type", "It works")
-        return Draft(
+        return MailContent(
             f"Sign in to {site}",
             f"Here is your way in to {site}.",
             (
@@ -34,7 +36,7 @@ def draft_account_mail(mail: AccountMail) -> Draft:
             ),
         )
     if mail.kind == NEW_ADDRESS:
-        return Draft(
+        return MailContent(
             f"Your new address on {site}",
             f"An account on {site} has asked to move to this address.",
             (
@@ -43,12 +45,12 @@ def draft_account_mail(mail: AccountMail) -> Draft:
             ),
         )
     if mail.kind == MOVED:
-        return Draft(
+        return MailContent(
             f"Your address on {site} has changed",
             f"Your account on {site} has moved to another address, with all its games.",
             (Prose("Our earlier mails no longer work. If you did not do this, tell the host at once."),),
         )
-    return Draft(
+    return MailContent(
         f"An invitation to {site}",
         f"The host of {site} invites you to play wargames {'there, on the site or ' * bool(mail.site)}by mail.",
         (

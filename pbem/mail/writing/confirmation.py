@@ -3,10 +3,10 @@
 from datetime import UTC
 
 from pbem.host import Confirmation
-from pbem.mail.writing.parts import Draft, Heading, OrderLines, Part, Prose, link
+from pbem.mail.writing.parts import Heading, MailContent, OrderLines, Part, Prose, link
 
 
-def draft_confirmation(mail: Confirmation) -> Draft:
+def write_confirmation(mail: Confirmation) -> MailContent:
     parts: list[Part] = [
         Prose('If so, reply to this mail with the one word "confirm".', "asked"),
         *link("Or say yes on the site", mail.url),
@@ -20,6 +20,6 @@ def draft_confirmation(mail: Confirmation) -> Draft:
         lead = f"A mail for your {mail.seat_name} seat came from {mail.claimed}. Is that address yours?"
         parts.append(Prose("If not, do nothing, and tell the host: somebody else has seen one of your mails."))
         if mail.held:
-            parts += [Heading("Held until you say yes"), OrderLines(tuple((line, "") for line in mail.held))]
+            parts += [Heading("Held until you say yes"), OrderLines.of(*mail.held)]
     parts.append(Prose(f"This request lapses on {mail.expires_at.astimezone(UTC):%d %B %Y at %H:%M} UTC.", "small"))
-    return Draft(subject, lead, tuple(parts))
+    return MailContent(subject, lead, tuple(parts))

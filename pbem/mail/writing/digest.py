@@ -11,23 +11,23 @@ from pbem.mail.writing.examples import MOST_EXAMPLES, example_lines, varied
 from pbem.mail.writing.formatting import as_html
 from pbem.mail.writing.notice import chat, digest_entry, omitted_from, subject_of
 from pbem.mail.writing.order_list import host_warning, logged_orders
-from pbem.mail.writing.parts import Button, Draft, Heading, Part, Prose, Verbatim, link
+from pbem.mail.writing.parts import Button, Heading, MailContent, Part, Prose, Verbatim, link
 
 MOST_HTML_BYTES = 90_000
 """As encoded, and before the pictures' tags. Gmail hides what follows the first 102 KB."""
 _REPORT_LINES = (position.MOST_REPORT_LINES, 40, 20, 10, 5, 2, 0)
 
 
-def draft_digest(digest: Digest, *, pictures: bool) -> Draft:
-    """Drafts a digest, shortening reports and examples until it fits. Links, logged orders and receipts always stay."""
+def write_digest(digest: Digest, *, pictures: bool) -> MailContent:
+    """Writes a digest, shortening reports and examples until it fits. Links, logged orders and receipts always stay."""
     for lines in _REPORT_LINES:
-        html = as_html(_draft(digest, lines, pictures=False), digest.verbs, {})
+        html = as_html(_shortened(digest, lines, pictures=False), digest.verbs, {})
         if len(quopri.encodestring(html.encode())) <= MOST_HTML_BYTES:
-            return _draft(digest, lines, pictures=pictures)
-    return _draft(digest, None, pictures=False)
+            return _shortened(digest, lines, pictures=pictures)
+    return _shortened(digest, None, pictures=False)
 
 
-def _draft(digest: Digest, lines: int | None, *, pictures: bool) -> Draft:
+def _shortened(digest: Digest, lines: int | None, *, pictures: bool) -> MailContent:
     """The digest with so many lines of each report. With None, it has only what always stays."""
     parts: list[Part] = [
         Prose("A reply to this mail plays nothing. Each game has a link that starts a mail to it.", "warning"),
@@ -47,7 +47,7 @@ def _draft(digest: Digest, lines: int | None, *, pictures: bool) -> Draft:
     over = sum(notice.seat_view.result is not None for notice in digest.notices)
     counts = {"waiting for you": len(digest.notices) - over, "over": over}
     lead = ", and ".join(f"{n} game{'s are' if n > 1 else ' is'} {state}" for state, n in counts.items() if n)
-    return Draft("Your games today", f"{lead}.", tuple(parts))
+    return MailContent("Your games today", f"{lead}.", tuple(parts))
 
 
 def _game_section(notice: Notice, lines: int | None, pictures: bool) -> Iterator[Part]:

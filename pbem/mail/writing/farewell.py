@@ -2,14 +2,14 @@
 
 from pbem.host import CLOSED, Farewell
 from pbem.mail.writing.order_list import logged_orders
-from pbem.mail.writing.parts import Draft, Prose
+from pbem.mail.writing.parts import MailContent, Prose
 
 
-def draft_farewell(mail: Farewell) -> Draft:
+def write_farewell(mail: Farewell) -> MailContent:
     if mail.kind == CLOSED:
         kept = Prose("Its log is whole, and its secrets are now open.")
-        return Draft(f"[{mail.title} {mail.game}] Your game has been ended ({mail.seat})", mail.news, (kept,))
-    return Draft(
+        return MailContent(f"[{mail.title} {mail.game}] Your game has been ended ({mail.seat})", mail.news, (kept,))
+    return MailContent(
         f"[{mail.title} {mail.game}] Your seat has passed on ({mail.seat})",
         mail.news,
         (

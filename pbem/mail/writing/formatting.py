@@ -1,4 +1,4 @@
-"""Formats a draft as plain text and as HTML, so that no line of either reads as an order.
+"""Formats a mail as plain text and as HTML, so that no line of either reads as an order.
 
 Three things ensure that. No line begins with a verb. Where possible, a no-break space joins a verb to the word before
 it, so that wrapping does not bring it to the front. And the mail begins with a mark at which the reader stops.
@@ -20,9 +20,9 @@ from pbem.mail.reading.markup import OUR_MARK
 from pbem.mail.writing.parts import (
     Bullets,
     Button,
-    Draft,
     Heading,
     LoggedLines,
+    MailContent,
     OrderLines,
     Part,
     Picture,
@@ -83,10 +83,10 @@ class _OrderGuard:
         return [[_BULLET + cell if cell and at in marked else cell for at, cell in enumerate(row)] for row in rows]
 
 
-def as_text(draft: Draft, verbs: Collection[str]) -> str:
+def as_text(written: MailContent, verbs: Collection[str]) -> str:
     guard = _OrderGuard(verbs)
-    lines = wrapped(f"{OUR_MARK} {guard.inline(draft.lead)}")
-    parts = [part for part in draft.parts if not isinstance(part, Picture)]
+    lines = wrapped(f"{OUR_MARK} {guard.inline(written.lead)}")
+    parts = [part for part in written.parts if not isinstance(part, Picture)]
     for before, part in zip([None, *parts], parts, strict=False):
         if not isinstance(before, Heading) or isinstance(part, Heading):
             lines.append("")
@@ -122,11 +122,11 @@ def _text_lines(part: Part, guard: _OrderGuard) -> Iterator[str]:
             yield part.text
 
 
-def as_html(draft: Draft, verbs: Collection[str], sources: Mapping[bytes, str]) -> str:
-    """The draft as an HTML page. `sources` gives each picture's address."""
+def as_html(written: MailContent, verbs: Collection[str], sources: Mapping[bytes, str]) -> str:
+    """The mail as an HTML page. `sources` gives each picture's address."""
     guard = _OrderGuard(verbs)
-    parts = [(type(part).__name__, part) for part in draft.parts]
-    return _template().render(draft=draft, parts=parts, mark=OUR_MARK, guard=guard, sources=sources)
+    parts = [(type(part).__name__, part) for part in written.parts]
+    return _template().render(written=written, parts=parts, mark=OUR_MARK, guard=guard, sources=sources)
 
 
 @cache

@@ -33,16 +33,15 @@ from pbem.mail.writing import own_notary, position, upgrade
 from pbem.mail.writing.attached import attached_files
 from pbem.mail.writing.board import boards_in
 from pbem.mail.writing.examples import MOST_EXAMPLES, MOST_EXAMPLES_IN_STATUS, example_lines, for_a_board, varied
-from pbem.mail.writing.held import held_lead, held_parts
 from pbem.mail.writing.order_list import host_warning, logged_orders
-from pbem.mail.writing.parts import Bullets, Draft, Heading, OrderLines, Part, Prose, Verbatim, link
+from pbem.mail.writing.outcome import held_lead, outcome
+from pbem.mail.writing.parts import Bullets, Heading, MailContent, OrderLines, Part, Prose, Verbatim, link
 from pbem.mail.writing.plan import plan_answer, plan_lead, plan_news
 from pbem.mail.writing.preview import preview_lead, preview_parts, shaded_maps
 from pbem.render.previews import is_illustration
 from pbem.render.text import is_reference, result_text, result_with_scores
 from pbem.words import counted
 
-_IGNORED_SHOWN = 20
 _HOW = (
     'Reply with your orders, one on each line. A line that starts with "try" is skipped if it is not legal. '
     "For example (without the bar):"
@@ -60,7 +59,7 @@ _CADENCES = {
 }
 
 
-def draft_notice(notice: Notice, *, pictures: bool) -> Draft:
+def write_notice(notice: Notice, *, pictures: bool) -> MailContent:
     if notice.kind == MORE_ORDERS:
         body = logged_orders(notice.logged, notice.seat_view.game)
     elif notice.kind == NEW_REVISION:
@@ -70,7 +69,7 @@ def draft_notice(notice: Notice, *, pictures: bool) -> Draft:
     subject = ("Re: " if notice.answered else "") + subject_of(notice)
     origin = map(Prose, origin_lines(notice.seat_view))
     lead = " ".join(filter(None, (host_warning(notice.logged), _lead(notice), *_turn_and_phase(notice.seat_view))))
-    return Draft(subject, lead, (*origin, *body, *_footer(notice)))
+    return MailContent(subject, lead, (*origin, *body, *_footer(notice)))
 
 
 def subject_of(notice: Notice) -> str:
@@ -148,6 +147,11 @@ def _is_over(view: SeatView) -> bool:
     return view.result is not None and not view.result.upgrade
 
 
+def _questions(notice: Notice) -> set[str]:
+    """Those that the mail answers."""
+    return {answer.line for answer in notice.answered.answers} if notice.answered else set()
+
+
 def _invitation(notice: Notice) -> Iterator[Part]:
     view = notice.seat_view
     yield from _host_plays_warning(notice)
@@ -163,7 +167,7 @@ def _invitation(notice: Notice) -> Iterator[Part]:
         aim = "To play with no notary" if notice.notary_command and not view.notary else "To accept"
         yield Prose(f'{aim}, reply with one line: the word "join" and then a phrase of your own.', "asked")
         yield from _deadline(notice)
-        yield OrderLines((("join any words that nobody could guess", ""),))
+        yield OrderLines.of("join any words that nobody could guess")
         yield Prose("The players' phrases are mixed into every die. You can play the whole game by replying to mails.")
         if not (view.restored or (view.parent and view.parent.replaced)):
             yield Prose('If you do not want to play, reply "decline game".')
@@ -190,8 +194,7 @@ def _turn_notice(notice: Notice, pictures: bool) -> Iterator[Part]:
     """The body of a turn notice or an answer: what one decision needs, on a phone. `status` brings the rest."""
     view, answered = notice.seat_view, notice.answered
     shows_position = view.status != "joining" and (_is_due(view) or _is_over(view))
-    asked = {answer.line for answer in answered.answers} if answered else set()
-    wanted = _report_to_tell(notice, shows_position)
+    asked, wanted = _questions(notice), _report_to_tell(notice, shows_position)
     news = position.latest(wanted)
     if answered and answered.preview:
         shows_position = False  # so that no picture of the real one stands beside the preview's
@@ -252,7 +255,6 @@ def _report_to_tell(notice: Notice, shows_position: bool) -> list[ReportLine]:
 def _answers(notice: Notice, answered: MailAnswer, pictures: bool) -> Iterator[Part]:
     """The answers to questions. `status` also brings all that a notice leaves out, and `help` the rules in brief."""
     view = notice.seat_view
-    with_status = any(answer.line == "status" for answer in answered.answers)
     for answer in answered.answers:
         blocks = list(answer.blocks)
         if answer.line == "status":
@@ -264,7 +266,7 @@ def _answers(notice: Notice, answered: MailAnswer, pictures: bool) -> Iterator[P
             blocks += dict.fromkeys(filter(is_reference, rules))
         elif answer.line == "log" and view.report_omitted:
             blocks += [Notes("Earlier lines", ('For the whole report, send "mail report".',))]
-        elif answer.line == "map" and with_status:
+        elif answer.line == "map" and "status" in _questions(notice):
             continue
         elif answer.line == "plan":
             yield from plan_answer(blocks, notice.plan)
@@ -288,31 +290,6 @@ def _host_plays_warning(notice: Notice) -> Iterator[Part]:
             "can know the dice before they fall. Play only if you trust them, or ask for a game with a notary.",
             "warning",
         )
-
-
-def outcome(answered: MailAnswer) -> Iterator[Part]:
-    yield from map(Prose, answered.remarks)
-    refused = answered.refused
-    if refused and not refused.line:
-        yield Prose(refused.reason, "warning")
-    if answered.accepted:
-        yield from (Heading("Accepted"), OrderLines(tuple((line, "") for line in answered.accepted)))
-    if answered.skipped:
-        yield from (Heading("Skipped"), OrderLines(tuple((each.line, each.reason) for each in answered.skipped)))
-    if refused and refused.line:
-        yield from (Heading("Refused"), OrderLines(((refused.line, ""),)), Prose(refused.reason, "warning"))
-    if answered.unplayed:
-        yield from (Heading("Not played"), OrderLines(tuple((line, "") for line in answered.unplayed)))
-        yield Prose("If you still want these, send them again in a reply to this mail.")
-    if answered.held:
-        yield from held_parts(answered.held)
-    if ignored := answered.ignored:
-        yield from (
-            Heading("Ignored: not read as orders"),
-            OrderLines(tuple((line, "") for line in ignored[:_IGNORED_SHOWN])),
-        )
-        if len(ignored) > _IGNORED_SHOWN:
-            yield Prose(f"And {len(ignored) - _IGNORED_SHOWN} more.")
 
 
 def _prompts(notice: Notice) -> Iterator[Part]:
@@ -368,8 +345,7 @@ def _examples(view: SeatView, examples: Sequence[Offer]) -> Iterator[Part]:
 
 def _footer(notice: Notice) -> Iterator[Part]:
     view = notice.seat_view
-    asked = {answer.line for answer in notice.answered.answers} if notice.answered else set()
-    in_full = notice.kind in (INVITATION, HANDOVER) or bool(asked & {"status", "help"})
+    in_full = notice.kind in (INVITATION, HANDOVER) or bool(_questions(notice) & {"status", "help"})
     yield Heading("Receipt")
     if notice.kind == INVITATION:
         proof = "The signed line below proves later that the server locked in its share of the dice before your phrase."

@@ -1,6 +1,6 @@
-"""The pieces of a mail. Each kind of mail is drafted once from these, and then formatted as text and as HTML."""
+"""The pieces of a mail. Each kind of mail is written once from these, and then formatted as text and as HTML."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import msgspec
 
@@ -23,6 +23,11 @@ class OrderLines(msgspec.Struct, frozen=True):
     """Order lines, each with a note. Each is shown after a "|", so that none is played when it is quoted."""
 
     lines: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, *lines: str) -> Self:
+        """With no notes."""
+        return cls(tuple((line, "") for line in lines))
 
 
 class LoggedLines(msgspec.Struct, frozen=True):
@@ -69,14 +74,16 @@ class File(msgspec.Struct, frozen=True):
 
 
 class Extras(msgspec.Struct, frozen=True):
-    """The parts that go before a draft's own and after them, and the files that those speak of."""
+    """The parts that go before a mail's own and after them, and the files that those speak of."""
 
     first: tuple[Part, ...] = ()
     last: tuple[Part, ...] = ()
     files: tuple[File, ...] = ()
 
 
-class Draft(msgspec.Struct, frozen=True):
+class MailContent(msgspec.Struct, frozen=True):
+    """What a mail says, before it is formatted."""
+
     subject: str
     lead: str
     """The first sentence, which a phone shows beside the subject."""

@@ -22,7 +22,7 @@ def plan_news(plan: PlanView | None, answered: MailAnswer | None) -> Iterator[Pa
     for step in plan.played:
         if step.accepted:
             yield Heading(f"Your plan played this ({step.decision})")
-            yield OrderLines(tuple((line, "") for line in step.accepted))
+            yield OrderLines.of(*step.accepted)
         if step.skipped:
             yield Heading(f"Your plan skipped this ({step.decision})")
             yield OrderLines(tuple((each.line, each.reason) for each in step.skipped))
@@ -48,7 +48,7 @@ def _state(plan: PlanView) -> Iterator[Part]:
         yield Heading("Your plan")
         text = f"{plan.status} {plan.advice}".strip()
         yield Prose(text, "warning") if plan.state == "stopped" else Prose(text)
-        yield from (Heading(plan.steps[0].title), OrderLines(tuple((line, "") for line in plan.steps[0].lines)))
+        yield from (Heading(plan.steps[0].title), OrderLines.of(*plan.steps[0].lines))
     if plan.steps[1:]:
         yield Prose(f'It has {len(plan.steps)} steps left. To see them all, send "plan show".')
 
@@ -62,4 +62,4 @@ def plan_answer(blocks: Sequence[Block], plan: PlanView | None) -> Iterator[Part
             if block.title in ("Noted", "Your plan", "Not answered"):
                 yield from map(Prose, block.lines)
             else:
-                yield OrderLines(tuple((line, "") for line in block.lines))
+                yield OrderLines.of(*block.lines)
