@@ -8,7 +8,7 @@ from keyword import iskeyword
 import click
 
 from pbem.cli import output
-from pbem.cli.memory import import_for_good
+from pbem.cli.importing import import_for_good
 
 _COMMANDS = (
     "serve",

@@ -9,7 +9,6 @@ import click
 
 from pbem.cli import jobs
 from pbem.cli.http_server import HttpServer, listen, url_of
-from pbem.cli.memory import share_one_heap
 from pbem.cli.opening import describe_mail_setup
 from pbem.cli.output import log_to_stderr, say
 from pbem.cli.signals import stop_signal
@@ -26,7 +25,6 @@ from pbem.web.upload_limit import allowed_for_upload
 def serve(address: str, port: int, no_worker: bool, no_link: bool) -> None:
     """Run the site, the API, the mail and the bots."""
     log_to_stderr(tracebacks=True)
-    share_one_heap()
     with stop_signal() as stopping, listen(address, port) as listener:
         watch, first = SettingsWatch(), True
 

@@ -8,7 +8,7 @@ import click
 from pbem.audit.tournaments.checking import verdict_text, verify_tournament
 from pbem.audit.tournaments.download import Unreadable
 from pbem.cli import output
-from pbem.cli.memory import import_for_good
+from pbem.cli.importing import import_for_good
 from pbem.cli.verify import key_option, read_saved, receipts_option
 from pbem.engine import registry
 

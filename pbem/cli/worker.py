@@ -6,7 +6,6 @@ import time
 import click
 
 from pbem.cli import jobs
-from pbem.cli.memory import share_one_heap
 from pbem.cli.opening import describe_mail_setup, open_host
 from pbem.cli.output import log_to_stderr, say
 from pbem.cli.signals import stop_signal
@@ -26,7 +25,6 @@ def worker(once: bool) -> None:
             say(describe_mail_setup(host))
         return
     log_to_stderr(tracebacks=True)
-    share_one_heap()
     with stop_signal() as stopping:
         watch = SettingsWatch()
         while not stopping():

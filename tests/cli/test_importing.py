@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from pbem.cli.memory import import_for_good
+from pbem.cli.importing import import_for_good
 
 
 def test_the_collector_runs_again_after_an_import_even_one_that_fails():
