@@ -4,12 +4,12 @@ import difflib
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any
 
 import platformdirs
-from pydantic import PlainValidator, ValidationError, ValidationInfo, field_validator
+from pydantic import PlainValidator, ValidationError, ValidationInfo, create_model, field_validator
 from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
@@ -39,44 +39,46 @@ from pbem.store.address import Postgres
 
 MAX_SETTING = 4000
 
-_FIELDS = {"database_url": "database", "smtp_url": "smtp", "imap_url": "imap", "registration": "open_registration"}
-"""The settings whose field in `Settings` has another name."""
+_RENAMED = {"database": "database_url", "smtp": "smtp_url", "imap": "imap_url", "open_registration": "registration"}
+"""The fields of `Settings` that users know by another name."""
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Each field but `home` is a setting, with the function that reads its text."""
+
     home: Path
-    database: Path | Postgres | None = None
+    database: Annotated[Path | Postgres | None, PlainValidator(read_database)] = None
     """None for the usual file in the data folder."""
-    base_url: str | None = None
-    mail_from: tuple[str, str] = ("", "turns@localhost")
+    base_url: Annotated[str | None, PlainValidator(read_base_url)] = None
+    mail_from: Annotated[tuple[str, str], PlainValidator(read_mail_from)] = ("", "turns@localhost")
     """A name, which may be empty, and an address."""
-    smtp: Smtp | None = None
-    imap: Imap | None = None
-    oauth_command: tuple[str, ...] = field(default=(), repr=False)
+    smtp: Annotated[Smtp | None, PlainValidator(read_smtp)] = None
+    imap: Annotated[Imap | None, PlainValidator(read_imap)] = None
+    oauth_command: Annotated[tuple[str, ...], PlainValidator(read_command)] = field(default=(), repr=False)
     """A program that prints an access token, and its arguments."""
-    oauth_client_id: str | None = None
+    oauth_client_id: Annotated[str | None, PlainValidator(read_client_id)] = None
     """The application under which the host has signed in to Microsoft."""
-    oauth_tenant: str = "common"
-    mail_per_day: float | None = None
+    oauth_tenant: Annotated[str, PlainValidator(read_tenant)] = "common"
+    mail_per_day: Annotated[float | None, PlainValidator(read_mail_limit)] = None
     """The most mails that pbem sends in 24 hours. Infinite if that is off, and None to go by the provider."""
-    mail_per_minute: float | None = None
+    mail_per_minute: Annotated[float | None, PlainValidator(read_mail_limit)] = None
     plus_addressing: bool = True
     """Whether mail to `name+anything@` reaches the mailbox of `name@`."""
     mail_pictures: bool = True
     """Whether mails carry the map as a picture, which is most of the cost of writing one."""
-    open_registration: bool = False
+    open_registration: Annotated[bool, PlainValidator(read_registration)] = False
     """Whether an address that nobody has invited may sign in."""
-    proxy: str | None = None
+    proxy: Annotated[str | None, PlainValidator(read_proxy)] = None
     """The IP address whose word on a client's address is believed."""
-    notary_url: str | None = None
-    rate_limits: float = 1
+    notary_url: Annotated[str | None, PlainValidator(read_notary_url)] = None
+    rate_limits: Annotated[float, PlainValidator(read_rate_limits)] = 1
     """What every limit on a client's requests is multiplied by. Infinite if they are off."""
-    quota_mb: int = 1000
+    quota_mb: Annotated[int, PlainValidator(read_quota)] = 1000
     """How much each account but the host's may keep in boxes and other uploads."""
-    backup_folder: Path | None = None
+    backup_folder: Annotated[Path | None, PlainValidator(read_folder)] = None
     """Where a server or worker keeps a backup of each day."""
-    webhook_hosts: tuple[str, ...] = ()
+    webhook_hosts: Annotated[tuple[str, ...], PlainValidator(read_webhook_hosts)] = ()
     """The servers that webhooks may use beside the services' own: each a name, with its port unless that is 443."""
 
     @property
@@ -118,12 +120,9 @@ def load_settings(home: Path | None = None, changes: Changes | None = None) -> S
         source = variable if name in from_environment() else name if name in changes else f"{name} in {file}"
         reason = error["ctx"]["error"] if error["type"] == "value_error" else 'must be "yes" or "no".'
         raise Misconfigured(f"{source} {reason}") from None  # never the value itself: it may hold a password
-    fields = {_FIELDS.get(name, name): getattr(given, name) for name in given.model_fields_set}
-    if isinstance(given.database_url, Path):
-        fields["database"] = home / given.database_url
-    if given.backup_folder:
-        fields["backup_folder"] = home / given.backup_folder
-    settings = Settings(home, **fields)
+    chosen = {_NAMES[name].name: getattr(given, name) for name in given.model_fields_set}
+    chosen |= {name: home / path for name, path in chosen.items() if isinstance(path, Path)}
+    settings = Settings(home, **chosen)
     _check_logins(settings)
     return settings
 
@@ -185,30 +184,10 @@ class _Environment(EnvSettingsSource):
         return _bare(value or "") or None
 
 
-class _Given(BaseSettings):
-    """The settings that the user gave, under the user's names. The defaults are those of `Settings`."""
+class _Sources(BaseSettings):
+    """Takes settings, as text, from the environment and the file."""
 
     model_config = SettingsConfigDict(alias_generator=_variable, case_sensitive=True, validate_default=False)
-
-    database_url: Annotated[Path | Postgres | None, PlainValidator(read_database)] = None
-    base_url: Annotated[str | None, PlainValidator(read_base_url)] = None
-    mail_from: Annotated[tuple[str, str] | None, PlainValidator(read_mail_from)] = None
-    smtp_url: Annotated[Smtp | None, PlainValidator(read_smtp)] = None
-    imap_url: Annotated[Imap | None, PlainValidator(read_imap)] = None
-    oauth_command: Annotated[tuple[str, ...] | None, PlainValidator(read_command)] = None
-    oauth_client_id: Annotated[str | None, PlainValidator(read_client_id)] = None
-    oauth_tenant: Annotated[str | None, PlainValidator(read_tenant)] = None
-    mail_per_day: Annotated[float | None, PlainValidator(read_mail_limit)] = None
-    mail_per_minute: Annotated[float | None, PlainValidator(read_mail_limit)] = None
-    plus_addressing: bool | None = None
-    mail_pictures: bool | None = None
-    registration: Annotated[bool | None, PlainValidator(read_registration)] = None
-    proxy: Annotated[str | None, PlainValidator(read_proxy)] = None
-    notary_url: Annotated[str | None, PlainValidator(read_notary_url)] = None
-    rate_limits: Annotated[float | None, PlainValidator(read_rate_limits)] = None
-    quota_mb: Annotated[int | None, PlainValidator(read_quota)] = None
-    backup_folder: Annotated[Path | None, PlainValidator(read_folder)] = None
-    webhook_hosts: Annotated[tuple[str, ...] | None, PlainValidator(read_webhook_hosts)] = None
 
     @field_validator("*", mode="before")
     @classmethod
@@ -226,4 +205,7 @@ class _Given(BaseSettings):
         return _Environment(settings_cls), sources["init_settings"]
 
 
-_NAMES = tuple(_Given.model_fields)
+_NAMES: dict[str, Any] = {_RENAMED.get(each.name, each.name): each for each in fields(Settings) if each.name != "home"}
+_TYPES: dict[str, Any] = {name: (each.type, None) for name, each in _NAMES.items()}
+_Given = create_model("_Given", __base__=_Sources, **_TYPES)
+"""The settings that the user gave, under the user's names."""
