@@ -8,17 +8,17 @@ import logging
 import socket
 import ssl
 import sys
-import threading
-import time
 from collections.abc import Mapping
-from concurrent.futures import Future
+from contextlib import closing
 from typing import Any, NamedTuple
 
-from tornado.httpclient import HTTPClientError, HTTPRequest
+from tornado.httpclient import HTTPClientError
 from tornado.httputil import HTTPInputError
 from tornado.netutil import DefaultLoopResolver
 from tornado.simple_httpclient import SimpleAsyncHTTPClient
 from werkzeug.urls import iri_to_uri
+
+from pbem.threads import in_thread
 
 logging.getLogger("tornado.general").setLevel(logging.ERROR)  # it warns of failures that the caller is told of
 
@@ -49,69 +49,48 @@ def fetch(
     IP address and looks nothing up, but the certificate must still be for the URL's name. `answer_headers` is filled
     with those of the answer, under names in lower case.
     """
-    outcome: Future[Answer] = Future()
+    status, received = 0, bytearray()
+
+    # The answer is collected as it comes, so that the status of one that is too long is still known.
+    def take_header(line: str) -> None:
+        nonlocal status
+        if line.startswith("HTTP/"):
+            status = int(line.split()[1])
+        elif answer_headers is not None and ":" in line:
+            name, _, value = line.partition(":")
+            answer_headers[name.lower()] = value.strip()
+
+    def take_body(part: bytes) -> None:
+        received.extend(part)
+        if len(received) > most_bytes:
+            raise HTTPInputError("too long")  # which hangs up
 
     async def exchange() -> None:
-        try:
-            uri = iri_to_uri(url)
-            request = HTTPRequest(
+        resolver, uri = _FixedAddress(address=address) if address else None, iri_to_uri(url)
+        with closing(
+            SimpleAsyncHTTPClient(force_instance=True, resolver=resolver, max_body_size=sys.maxsize)
+        ) as client:
+            await client.fetch(
                 uri,
-                "GET" if body is None else "POST",
-                {"User-Agent": "pbem", **(headers or {})},
-                body,
-                connect_timeout=seconds,
-                request_timeout=seconds,
+                method="GET" if body is None else "POST",
+                headers={"User-Agent": "pbem", **(headers or {})},
+                body=body,
+                connect_timeout=seconds + 1,  # to hang up once the caller has stopped waiting
+                request_timeout=seconds + 1,
                 follow_redirects=False,
                 decompress_response=False,
                 ssl_options=ssl.create_default_context() if uri.startswith("https:") else None,
-                header_callback=(reader := _Reader(most_bytes, answer_headers)).take_header,
-                streaming_callback=reader.take_body,
+                header_callback=take_header,
+                streaming_callback=take_body,
+                raise_error=False,
             )
-            outcome.set_result(await reader.answer_to(request, address, seconds))
-        except (OSError, HTTPClientError, HTTPInputError, ValueError) as error:
-            outcome.set_exception(NoAnswer(_cause(error)))
-        except BaseException as error:
-            outcome.set_exception(error)
 
-    # In a thread, since the caller's may have an event loop already, and closing a loop waits for a slow look-up.
-    threading.Thread(target=asyncio.run, args=[exchange()], name="http client", daemon=True).start()
-    return outcome.result()
-
-
-class _Reader:
-    """Collects an answer as it comes, so that the status of one that is too long is still known."""
-
-    def __init__(self, most_bytes: int, headers: dict[str, str] | None) -> None:
-        self._headers = headers
-        self._most_bytes, self._status, self._body = most_bytes, 0, bytearray()
-
-    async def answer_to(self, request: HTTPRequest, address: str | None, seconds: float) -> Answer:
-        resolver = _FixedAddress(address=address) if address else None
-        client = SimpleAsyncHTTPClient(force_instance=True, resolver=resolver, max_body_size=sys.maxsize)
-        nearly_over = time.monotonic() + 0.9 * seconds  # a timer may fire a little early
-        try:
-            await client.fetch(request, raise_error=False)
-        except (OSError, HTTPClientError) as error:
-            if len(self._body) <= self._most_bytes:
-                # Tornado documents one error for both a time-out and a closed connection.
-                if isinstance(error, HTTPClientError) and time.monotonic() > nearly_over:
-                    raise TimeoutError from None
-                raise
-        finally:
-            client.close()
-        return Answer(self._status, bytes(self._body) if len(self._body) <= self._most_bytes else None)
-
-    def take_header(self, line: str) -> None:
-        if line.startswith("HTTP/"):
-            self._status = int(line.split()[1])
-        elif self._headers is not None and ":" in line:
-            name, _, value = line.partition(":")
-            self._headers[name.lower()] = value.strip()
-
-    def take_body(self, part: bytes) -> None:
-        self._body += part
-        if len(self._body) > self._most_bytes:
-            raise HTTPInputError("too long")  # which hangs up
+    try:
+        in_thread(lambda: asyncio.run(exchange())).result(seconds)
+    except (OSError, HTTPClientError, HTTPInputError, ValueError) as error:
+        if len(received) <= most_bytes:
+            raise NoAnswer(_cause(error)) from None
+    return Answer(status, bytes(received) if len(received) <= most_bytes else None)
 
 
 class _FixedAddress(DefaultLoopResolver):

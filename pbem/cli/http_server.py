@@ -7,6 +7,7 @@ import socket
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
@@ -18,6 +19,7 @@ from flask import Flask
 from pbem.cli import wsgi
 from pbem.cli.http_connection import Connection, Serving
 from pbem.cli.output import CommandError
+from pbem.threads import settle
 
 THREADS = 8
 GRACE_SECONDS = 20
@@ -28,7 +30,7 @@ _LARGEST_HEADERS = 2**16
 _POLL_SECONDS = 0.2
 
 _T = TypeVar("_T")
-_Job = tuple[Callable[[], Any], asyncio.Future[Any]]
+_Job = tuple[Callable[[], Any], Future[Any]]
 
 _log = logging.getLogger(__name__)
 
@@ -150,9 +152,9 @@ class _Threads:
             self._give(None)
 
     def run(self, job: Callable[[], _T]) -> asyncio.Future[_T]:
-        outcome = asyncio.get_running_loop().create_future()
+        outcome = Future[_T]()
         self._give((job, outcome))
-        return outcome
+        return asyncio.wrap_future(outcome)
 
     def _give(self, job: _Job | None) -> None:
         with self._lock:
@@ -170,16 +172,4 @@ class _Threads:
 
     def _work(self) -> None:
         for job, outcome in iter(partial(self._take, SimpleQueue()), None):
-            if outcome.cancelled():
-                continue
-            try:
-                settle = partial(outcome.set_result, job())
-            except BaseException as error:
-                settle = partial(outcome.set_exception, error)
-            with suppress(RuntimeError):  # the loop is closed
-                outcome.get_loop().call_soon_threadsafe(_unless_cancelled, outcome, settle)
-
-
-def _unless_cancelled(outcome: asyncio.Future[Any], settle: Callable[[], None]) -> None:
-    if not outcome.cancelled():
-        settle()
+            settle(outcome, job)

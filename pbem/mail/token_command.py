@@ -1,19 +1,18 @@
 """Runs the host's own program for an OAuth access token. Nothing that it prints is ever shown or logged."""
 
 import os
-import queue
 import re
 import shutil
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import IO
+from functools import partial
 
 from pbem.mail.login_errors import NoToken
+from pbem.threads import in_thread
 
 COMMAND_SECONDS = 20
 LONGEST_TOKEN = 12_000
@@ -38,16 +37,16 @@ def token_from(command: Sequence[str]) -> str:
     except OSError as error:
         raise NoToken(f"PBEM_OAUTH_COMMAND cannot be run: {error.strerror}. Give the program's full path.") from None
     # Not `communicate`, which takes output of any size, and waits for any agent that the program leaves running.
-    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_read_line, args=(process.stdout, lines), daemon=True).start()
+    assert process.stdout
+    first_line = in_thread(partial(process.stdout.readline, 2 * LONGEST_TOKEN))
     deadline = time.monotonic() + COMMAND_SECONDS
     with process:
         try:
-            line = lines.get(timeout=COMMAND_SECONDS).decode("utf-8-sig", "replace").strip()
+            line = first_line.result(COMMAND_SECONDS).decode("utf-8-sig", "replace").strip()
             if len(line) > LONGEST_TOKEN:
                 raise NoToken(f"PBEM_OAUTH_COMMAND printed over {LONGEST_TOKEN:,} characters, which is no token.")
             status = process.wait(deadline - time.monotonic())
-        except (queue.Empty, subprocess.TimeoutExpired):
+        except (TimeoutError, subprocess.TimeoutExpired):
             raise NoToken(f"PBEM_OAUTH_COMMAND did not finish in {COMMAND_SECONDS} s. {_TRY_IT}") from None
         finally:
             if process.returncode is None:
@@ -57,11 +56,6 @@ def token_from(command: Sequence[str]) -> str:
     if not re.fullmatch(r"[!-~]+", line) or line[0] in '{["':
         raise NoToken(f"PBEM_OAUTH_COMMAND must print an access token alone on its first line, and did not. {_TRY_IT}")
     return line
-
-
-def _read_line(output: IO[bytes], lines: queue.SimpleQueue[bytes]) -> None:
-    with suppress(OSError, ValueError):  # it is closed once the time is up
-        lines.put(output.readline(2 * LONGEST_TOKEN))
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

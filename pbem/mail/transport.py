@@ -6,8 +6,7 @@ import re
 import socket
 import ssl
 from base64 import b64encode
-from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
@@ -21,6 +20,7 @@ from pbem.mail.login_errors import NoToken, SignInNeeded, TokenRefused
 from pbem.mail.oauth import refusal_advice, with_login
 from pbem.mail.server_replies import APP_PASSWORD, sanitised, xoauth2
 from pbem.mail.time_limit import TimeLimit
+from pbem.threads import in_thread
 
 _PORTS = "Port 465 takes smtps://, and port 587 smtp+starttls://."
 _NO_RELAYING = re.compile(r"(?i)^530|relay(ing)? (access )?(denied|not permitted)|unable to relay|authenticat")
@@ -87,23 +87,13 @@ def _send_by_smtp(mail: bytes, recipient: str, settings: Settings, stopping: Cal
             # A socket of our own can be cut at any moment, and gives each of a host's addresses its own time.
             with socket.create_connection((smtp.host, smtp.port), limit.silence) as connection:
                 limit.watch(connection)
-                _run(conversation.send(connection, settings.mail_from[1], recipient, mail))
+                sending = conversation.send(connection, settings.mail_from[1], recipient, mail)
+                in_thread(lambda: asyncio.run(sending)).result()  # this thread may have an event loop already
         except (OSError, aiosmtplib.SMTPException) as error:
             if limit.passed and not isinstance(error, aiosmtplib.SMTPDataError):
                 slow = f"{_named(smtp)} is too slow: it was cut off after {limit.seconds} s."
                 raise (MaybeSent if conversation.under_way else Outage)(slow) from None
             raise _not_sent(error, smtp, secret, conversation.under_way) from None
-
-
-def _run(work: Coroutine[None, None, None]) -> None:
-    """A thread that already runs an event loop cannot run another."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        asyncio.run(work)
-    else:
-        with ThreadPoolExecutor(1) as other_thread:
-            other_thread.submit(asyncio.run, work).result()
 
 
 @dataclass

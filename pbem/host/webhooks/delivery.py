@@ -2,8 +2,6 @@
 
 import re
 import socket
-import threading
-from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -12,6 +10,7 @@ from typing import Literal, NamedTuple
 from pbem.host.webhooks.payloads import WebhookRequest
 from pbem.host.webhooks.public_addresses import checked_address
 from pbem.host.webhooks.urls import WebhookUrl
+from pbem.threads import in_thread
 
 PATIENCE_SECONDS = 10
 """For looking the name up, and again for the request."""
@@ -74,17 +73,8 @@ def retry_after(header: str, now: datetime) -> timedelta:
 
 def _addresses_of(url: WebhookUrl) -> list[str]:
     """Empty if the look-up fails. It runs in a thread, since it has no time limit of its own."""
-    found: Future[list[str]] = Future()
-
-    def look_up() -> None:
-        try:
-            answers = socket.getaddrinfo(url.host, url.port, type=socket.SOCK_STREAM)
-            found.set_result([str(answer[4][0]) for answer in answers])
-        except (OSError, UnicodeError):
-            found.set_result([])
-
-    threading.Thread(target=look_up, name="webhook look-up", daemon=True).start()
+    look_up = in_thread(lambda: socket.getaddrinfo(url.host, url.port, type=socket.SOCK_STREAM))
     try:
-        return found.result(PATIENCE_SECONDS)
-    except TimeoutError:
+        return [str(answer[4][0]) for answer in look_up.result(PATIENCE_SECONDS)]
+    except (OSError, UnicodeError):  # which a time-out is too
         return []
