@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import cast
 
 from pbem.engine.errors import Malformed
@@ -67,8 +67,7 @@ class Parser:
     def forms(self, verb: str) -> list[Form]:
         if verb in self.verbs:
             return self.verbs[verb]
-        close = difflib.get_close_matches(verb, self.verbs, n=1)
-        advice = f'Did you mean "{close[0]}"?' if close else 'Send "help" for the list.'
+        advice = _guess(verb, tuple(self.verbs))
         raise Malformed(f'There is no order "{verb[:40]}". {self.advice.get(verb, advice)}')
 
     def parse(self, text: str) -> Order:
@@ -239,6 +238,12 @@ class Parser:
     def _next_in_list(self, words: list[str], at: int, stops: frozenset[str]) -> int:
         """Where the next item of a list would begin, if the last one ended at `at`."""
         return at
+
+
+@lru_cache(maxsize=256)  # each line of a mail's prose is tried as an order several times
+def _guess(word: str, verbs: tuple[str, ...]) -> str:
+    close = difflib.get_close_matches(word, verbs, n=1)
+    return f'Did you mean "{close[0]}"?' if close else 'Send "help" for the list.'
 
 
 def _made_up(typed: str, stops: frozenset[str]) -> str | None:
