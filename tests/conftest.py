@@ -12,31 +12,12 @@ import pytest
 from tests.support import toy
 
 _TESTS = Path(__file__).parent
-_LONG = (
-    *("benchmarks/", "faults/", "test_game_by_mail.py", "test_install.py", "test_notary_crashes.py"),
-    *("test_whole_game.py", "cli/test_migrate.py", "cli/test_read_only.py", "cli/test_serve.py"),
-    *("conformance/test_check.py", "games/umpire/test_history.py", "games/umpire/test_hosted.py"),
-    *("games/umpire/test_limits.py", "games/somaliland/bot/", "mail/test_time_limit.py"),
-    # They start programs or mail servers.
-    *("test_module_guide.py", "notary/test_process.py", "mail/test_imap.py", "mail/test_smtp.py", "mail/test_oauth.py"),
-    # They try large inputs, or many positions.
-    *("test_limits.py", "mail/reading/test_mangled.py", "mail/reading/test_hostile.py", "render/test_png.py"),
-    *("web/test_long_games.py", "web/test_damage.py", "host/repository/test_quotas.py", "mail/test_phone_notices.py"),
-    *("games/somaliland/rules/test_fog.py", "games/somaliland/ui/test_pointing_games.py"),
-    *("games/keren/test_secrets.py", "games/desert_1942/test_secrets.py", "games/mogadishu/test_secrets.py"),
-    # They go through a whole feature that lies off an ordinary order's way.
-    *("host/club/", "host/webhooks/", "host/maintenance/", "host/test_chosen_sides.py", "host/seats/test_one_side.py"),
-    *("host/commands/test_leaving.py", "host/commands/test_lost_time.py", "host/creation/test_upgrades.py"),
-    *("host/timekeeping/test_sleep.py", "mail/test_account_mail.py", "mail/test_mail_only.py", "mail/test_digest.py"),
-    *("mail/test_logged_orders.py", "mail/test_attachments.py", "web/test_attachments.py", "web/test_sketches.py"),
-    *("web/test_account_settings.py", "web/test_replay.py", "web/test_imports.py", "web/test_audit.py"),
-    *("web/test_forks.py", "web/test_club_records.py", "web/test_lobby.py"),
-)
-"""With these go the tests that need a browser, and the second run of a test on PostgreSQL."""
+_LONG_FOLDERS = ("benchmarks/", "faults/", "games/somaliland/bot/", "host/club/", "host/maintenance/", "host/webhooks/")
+"""Their tests get the `long` mark, as do those that need a browser, and the second run of a test on PostgreSQL."""
 _FIRST_OF_THEIR_KIND = ("store/test_database.py", "web/test_browser.py")
 _LONGEST = "test_order_forms_browser.py"
 """Its tests take minutes each. They run first, so that no core stands idle at the end while they finish."""
-_ABOUT_DURABILITY = ("store", "faults", "benchmarks")
+_ABOUT_STORAGE = ("store", "faults", "benchmarks", "releases")
 _CHANCE = random.Random()
 
 
@@ -90,7 +71,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         place = item.path.relative_to(_TESTS)
         again = hasattr(item, "callspec") and item.callspec.params.get("database_kind") == "postgresql"
-        slow = again or "browser" in item.fixturenames or place.as_posix().startswith(_LONG)
+        slow = again or "browser" in item.fixturenames or place.as_posix().startswith(_LONG_FOLDERS)
         if slow and place.as_posix() not in _FIRST_OF_THEIR_KIND:
             item.add_marker("long")
     items.sort(key=lambda item: item.path.name != _LONGEST)
@@ -125,12 +106,18 @@ def _compiled_once():
 
 
 @pytest.fixture(autouse=True)
-def _no_wait_for_the_disk(request, monkeypatch):
-    """In the test's own process. Only a power cut could tell the difference."""
-    from pbem.store import sqlite
+def _quick_sqlite(request, monkeypatch, sqlite_template):
+    """In the test's own process a commit does not wait for the disk, and a new database's tables are copied."""
+    from pbem.store import database, schema, sqlite
 
-    if request.path.relative_to(_TESTS).parts[0] not in _ABOUT_DURABILITY:
+    def migrate(backend):
+        if isinstance(backend, sqlite.Sqlite) and not (file := Path(backend.engine.url.database)).stat().st_size:
+            shutil.copyfile(sqlite_template, file)
+        schema.migrate(backend)
+
+    if request.path.relative_to(_TESTS).parts[0] not in _ABOUT_STORAGE:
         monkeypatch.setattr(sqlite, "_PRAGMAS", (*sqlite._PRAGMAS, "synchronous=OFF"))
+        monkeypatch.setattr(database, "migrate", migrate)
 
 
 @pytest.fixture
@@ -194,7 +181,7 @@ def clock():
 
 
 @pytest.fixture
-def open_host(home, clock, sqlite_template):
+def open_host(home, clock):
     """Opens a host on the test's data folder. Call it again for a restart, or for a second process."""
     from pbem.host import Host, Settings
     from tests.support.hosting import postgres_of
@@ -203,9 +190,6 @@ def open_host(home, clock, sqlite_template):
 
     def open_host(modules=toy.MODULES, **settings):
         settings.setdefault("database", postgres_of(home))
-        if not (settings["database"] or home.exists()):  # making the tables is most of what a short test costs
-            home.mkdir(mode=0o700)
-            shutil.copy(sqlite_template, home)
         opened.append(Host(Settings(home, **settings), modules, clock))
         return opened[-1]
 

@@ -7,6 +7,8 @@ import re
 from contextlib import closing
 from dataclasses import replace
 
+import pytest
+
 from pbem.cli import jobs, main
 from pbem.host import Host, load_settings
 from tests.support.home_computer import computer, flags  # noqa: F401
@@ -14,6 +16,8 @@ from tests.support.hosting import ANN, BOB, parsed, sql, topic
 from tests.support.post_office import PASSWORD, TURNS, post_office
 from tests.support.replies import written
 from tests.support.serving import run
+
+pytestmark = pytest.mark.long
 
 ADVENTURES = 6
 """How many of a player's replies take any example. After those they pass where they can, to keep the game short."""

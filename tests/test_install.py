@@ -15,6 +15,8 @@ import pytest
 from tests.support.hosting import ANN, take_mail, topic
 from tests.support.serving import ROOT, run, serving
 
+pytestmark = pytest.mark.long
+
 PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
 OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir")
 

@@ -21,6 +21,8 @@ from tests.mail.reading.kit import grammar
 from tests.support.hosting import ANN, BOB, seated, started
 from tests.support.memory import memory_cap
 
+pytestmark = pytest.mark.long
+
 
 def send(host, text, *, joined=True, name=""):
     game = started(host) if joined else host.create("race", {"red": ANN, "blue": BOB})

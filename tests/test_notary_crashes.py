@@ -8,12 +8,16 @@ import time
 from contextlib import ExitStack
 from http.client import HTTPException
 
+import pytest
+
 from pbem.audit.saved_mail import read_receipts
 from pbem.audit.verify import verify
 from tests.audit.kit import as_dicts
 from tests.notary.kit import notary_process
 from tests.support.forking import MODULES
 from tests.support.serving import PATIENCE, TOY_PBEM, serving
+
+pytestmark = pytest.mark.long
 
 KILLS = int(os.environ.get("KILLS", "2"))
 """Of each process. For a long run, set this and SEED."""

@@ -5,9 +5,13 @@ import mailbox
 import random
 import re
 
+import pytest
+
 from tests.support.hosting import ANN, BOB, parsed, sql, topic
 from tests.support.serving import PATIENCE, run, serving
 from tests.support.smtp import smtp_server
+
+pytestmark = pytest.mark.long
 
 SEATS = {ANN: "italian", BOB: "british"}
 HANDOFFS_BEFORE_THE_CRASH = 8

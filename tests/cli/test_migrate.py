@@ -11,6 +11,8 @@ from tests.support.hosting import ANN, play, postgres_of, sql, started, unguard_
 from tests.support.replies import letters, reply
 from tests.support.timekeeping import timed
 
+pytestmark = pytest.mark.long
+
 
 def rows(place):
     with closing(Database(place)) as database, database.read() as tx:

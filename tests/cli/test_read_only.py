@@ -14,6 +14,9 @@ from tests.releases.keep import FOLDER
 from tests.support.hosting import play, sql, started
 from tests.support.serving import PATIENCE, PBEM, TOY_PBEM
 
+pytestmark = pytest.mark.long
+
+
 # Root may write anywhere, unless it gives up the right to.
 OBEYING = ("setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override") if os.geteuid() == 0 else ()
 

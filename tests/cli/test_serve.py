@@ -23,6 +23,8 @@ from tests.support.hosting import ANN, parsed, play, started, topic
 from tests.support.serving import PATIENCE, TOY_PBEM, Server, process, run, serving
 from tests.support.smtp import Inbox, smtp_server
 
+pytestmark = pytest.mark.long
+
 FORM = "application/x-www-form-urlencoded"
 
 

@@ -15,9 +15,12 @@ from pbem.engine.grammar import Grammar
 from pbem.engine.orders import Order, Term, Text
 from pbem.engine.pointing import Overlay
 from pbem.games import compass, somaliland, tabletop
+from pbem.games.tabletop.rules import TabletopRules
 from pbem.games.umpire.state import Secret
 from tests.support.cards import disguise_cards
 from tests.support.toy import RACE, Note, Peek, RaceRules, Step
+
+pytestmark = pytest.mark.long
 
 
 def scramble_notes(state, side, chance):
@@ -210,7 +213,7 @@ def test_a_verb_may_begin_as_one_of_the_platforms_does():
     assert check(replace(RACE, build=Sails), every=1)["undock"]
 
 
-class WaitsForTheResigned(tabletop.TabletopRules):
+class WaitsForTheResigned(TabletopRules):
     def drop_out(self, state, seat, table):
         pass
 

@@ -25,7 +25,7 @@ from tests.support.restoring import sites  # noqa: F401
 from tests.support.timekeeping import let_pass
 from tests.web.visitor import Visitor
 
-pytestmark = pytest.mark.both_databases
+pytestmark = [pytest.mark.long, pytest.mark.both_databases]
 SEATS = {"red": ANN, "blue": BOB}
 
 

@@ -15,6 +15,8 @@ from tests.support.by_mail import Post, text
 from tests.support.hosting import ANN, BOB, play, started
 from tests.support.replies import written
 
+pytestmark = pytest.mark.long
+
 CAT = "cat@example.org"
 NEW = f"new race red=me blue={CAT}"
 
@@ -128,7 +130,6 @@ def test_a_finished_game_is_forked_with_other_players_unless_it_is_anothers_priv
     assert "yours or public" in text(post.send(menu, f"fork {private} {host.fork_points(private)[0]} red=me blue=bot"))
 
 
-@pytest.mark.long
 def test_an_invited_address_starts_its_first_game_with_a_box_and_saves_a_set_up(open_host):
     post = Post(host := open_host(None, base_url=NO_SITE))
     host.accounts.invite(ANN)

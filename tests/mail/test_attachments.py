@@ -22,6 +22,8 @@ from tests.support.photographs import phone_photograph, picture
 from tests.support.replies import letters, reply, written
 from tests.web.visitor import Visitor
 
+pytestmark = pytest.mark.long
+
 PHOTO = phone_photograph()
 
 

@@ -17,6 +17,8 @@ from tests.support.memory import memory_cap
 from tests.support.replies import bounce, letters, reply, written
 from tests.support.timekeeping import let_pass, told
 
+pytestmark = pytest.mark.long
+
 
 def waiting(host, clock, count):
     """So many games have come to Ann since yesterday's mail, and it is morning."""

@@ -27,6 +27,8 @@ from tests.support.replies import letters, reply, written
 from tests.support.smtp import free_port
 from tests.support.timekeeping import banked, let_pass
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def servers():

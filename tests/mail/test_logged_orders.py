@@ -20,6 +20,8 @@ from tests.support.hosting import ANN, BOB, parsed, play, sql, started, stored
 from tests.support.replies import letters, reply
 from tests.support.restoring import sites  # noqa: F401
 
+pytestmark = pytest.mark.long
+
 CARA = "cara@example.org"
 
 

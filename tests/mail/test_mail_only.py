@@ -25,6 +25,8 @@ from tests.support.people import signed_in
 from tests.support.replies import letters, reply, written
 from tests.support.smtp import smtp_server
 
+pytestmark = pytest.mark.long
+
 CAT = "cat@example.org"
 
 
@@ -183,7 +185,6 @@ def test_a_finished_games_past_can_be_seen_as_anybody_saw_it(post, ending):
     assert "There is no event 99" in text(post.send(ending, "mail position 99"))
 
 
-@pytest.mark.long
 def test_a_past_position_of_a_game_with_a_map_is_drawn(open_host):
     post = Post(host := open_host(None, base_url=NO_SITE))
     game = host.create("somaliland", {"italian": ANN, "british": BOB})

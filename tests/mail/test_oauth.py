@@ -21,6 +21,8 @@ from tests.support.replies import written
 from tests.support.serving import PATIENCE
 from tests.support.smtp import scripted_server
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def servers():

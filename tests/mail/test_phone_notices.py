@@ -22,6 +22,8 @@ from tests.support.hosting import ANN, BOB, play, seated
 from tests.support.memory import memory_cap
 from tests.support.replies import letters, reply
 
+pytestmark = pytest.mark.long
+
 MODULES = registry.installed()
 
 

@@ -19,7 +19,7 @@ from tests.support.smtp import free_port, scripted_server, smtp_server
 TLS_SCHEMES = ["smtps", "smtp+starttls"]
 
 # aiosmtpd cannot tell that a connection which began in TLS is in TLS.
-pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data", "ignore:Requiring AUTH")
+pytestmark = [pytest.mark.long, pytest.mark.filterwarnings("ignore:Session.login_data", "ignore:Requiring AUTH")]
 
 
 @pytest.fixture

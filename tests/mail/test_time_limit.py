@@ -14,6 +14,8 @@ from tests.support.hosting import ANN, sql
 from tests.support.serving import PATIENCE
 from tests.support.smtp import scripted_server
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(autouse=True)
 def short_limit(monkeypatch):

@@ -12,6 +12,8 @@ from tests.audit.kit import KEY, command_line
 from tests.notary.kit import notary_process
 from tests.support.serving import PATIENCE
 
+pytestmark = pytest.mark.long
+
 
 def test_killed_at_random_moments_it_keeps_every_answer(home):
     rng, given = random.Random(6), []

@@ -15,6 +15,8 @@ from pbem.render.png import action_png, map_png
 from tests.render.sample import BOARD, GUARDS, guards, hexmap
 from tests.support.memory import memory_cap
 
+pytestmark = pytest.mark.long
+
 
 def drawn(block, *news):
     return Image.open(BytesIO(map_png(block, news, "red"))).convert("RGB")
@@ -66,7 +68,6 @@ def test_a_notices_picture_of_the_largest_map_takes_little_memory():
         assert Image.open(BytesIO(action_png(block, news, "red"))).size == (720, 540 + 225)
 
 
-@pytest.mark.long
 def test_the_whole_of_the_largest_map_takes_little_memory():
     block = country(99, led("0505"))
     with memory_cap(90):

@@ -12,6 +12,8 @@ from tests.support.hosting import ANN, BOB, play, sql, tables_in, take_mail
 from tests.support.toy import RACE, RaceRules
 from tests.web.visitor import Visitor, code_in, invited, link_in, mail_to, started, words_of
 
+pytestmark = pytest.mark.long
+
 NEW = "ann@example.net"
 
 

@@ -13,6 +13,8 @@ from tests.support.hosting import BOB, play, started, stored
 from tests.support.photographs import phone_photograph
 from tests.web.visitor import Visitor
 
+pytestmark = pytest.mark.long
+
 PAGE = b'<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'
 
 

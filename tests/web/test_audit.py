@@ -28,6 +28,8 @@ from tests.support.toy import RACE, RaceRules
 from tests.web.browsing import DESK, PHONE, assert_accessible, browser, serve, tabs  # noqa: F401
 from tests.web.visitor import Visitor, started
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def game(host, monkeypatch):

@@ -17,6 +17,8 @@ from tests.web.browsing import PHONE, assert_accessible, browser, serve, tabs  #
 from tests.web.every_form import as_ann
 from tests.web.visitor import Visitor
 
+pytestmark = pytest.mark.long
+
 CAT = "cat@example.org"
 
 

@@ -13,6 +13,8 @@ from tests.support.replies import letters
 from tests.support.restoring import sites  # noqa: F401
 from tests.web.visitor import Visitor
 
+pytestmark = pytest.mark.long
+
 
 def damage(home, games):
     changed, unreadable, gap, empty, seedless, seatless = games

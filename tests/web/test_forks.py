@@ -13,6 +13,8 @@ from tests.support.hosting import ANN, BOB
 from tests.web.browsing import DESK, PHONE, assert_accessible, browser, serve, tabs, take_seat  # noqa: F401
 from tests.web.client import Api
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def host(open_host):

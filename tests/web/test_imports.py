@@ -15,6 +15,8 @@ from tests.support.hosting import ANN, BOB, play
 from tests.web.browsing import PHONE, assert_accessible, browser, serve, tabs  # noqa: F401
 from tests.web.visitor import code_in, mail_to
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def host(open_host):

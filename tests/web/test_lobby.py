@@ -15,6 +15,8 @@ from tests.support.hosting import ANN, BOB, play, sql, stored, take_mail
 from tests.support.toy import RACE, RaceRules
 from tests.web.visitor import Visitor, invited, mail_to, started, words_of
 
+pytestmark = pytest.mark.long
+
 
 def game_of(page):
     return page.url.split("/")[2].partition("?")[0]

@@ -18,6 +18,8 @@ from tests.support.hosting import play, started
 from tests.support.memory import memory_cap
 from tests.web.visitor import Visitor
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def host(open_host):
@@ -47,7 +49,7 @@ def cost(work, visitor, path):
 
 
 @pytest.mark.parametrize("public", [True, False])
-@pytest.mark.parametrize("most", [12, pytest.param(MOST_ANCESTORS, marks=pytest.mark.long)])
+@pytest.mark.parametrize("most", [12, MOST_ANCESTORS])
 def test_take_backs_add_no_statements_to_the_front_page_or_to_a_games(host, ann, work, public, most):
     game, statements = started(host, public=public), {}
     for done in range(1, most + 1):
@@ -61,7 +63,7 @@ def test_take_backs_add_no_statements_to_the_front_page_or_to_a_games(host, ann,
     assert front <= 4 and table <= 2, statements  # the visitor holds one more seat, whose token is looked up twice
 
 
-@pytest.mark.parametrize("events", [1500, pytest.param(30_000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("events", [1500, 30_000])
 def test_report_log_and_audit_go_on_from_their_last_result(host, ann, bob, work, events):
     game, other = started(host, public=True), forking.under_way(host, public=True)
     while host.seat_view(game, None).seq < events:

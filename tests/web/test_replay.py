@@ -11,6 +11,8 @@ from pbem.web import create_app
 from tests.support.hosting import play
 from tests.web.visitor import Visitor, invited, started
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def game(host, ann, bob):

@@ -17,6 +17,8 @@ from tests.support.toy import RACE
 from tests.web.board_hand import hex_at
 from tests.web.visitor import Page, Visitor, started
 
+pytestmark = pytest.mark.long
+
 PAI = {"id": "a", "pieces": ["italian:PAI"], "to": "0809"}
 
 

@@ -22,6 +22,8 @@ from tests.support.replies import written
 from tests.web.client import Api
 from tests.web.visitor import Visitor
 
+pytestmark = pytest.mark.long
+
 MODULES = {MODULE.id: MODULE}
 PLAYERS = {"allies": ANN, "dak": BOB}
 

@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+import pytest
+
 from pbem import conformance
 from pbem.conformance.probing import shown
 from pbem.games.keren import MODULE
 from pbem.games.keren.state import FirePlan, Flight
 from tests.games.keren.staff import EVERYBODY, GB, IT, Keren
+
+pytestmark = pytest.mark.long
 
 
 def disguise(state, side, chance):

@@ -10,6 +10,8 @@ from pbem.games.mogadishu.state import Unit
 from pbem.games.umpire.state import DraftLine
 from tests.games.mogadishu.battle import GROUPS, Battle, lists
 
+pytestmark = pytest.mark.long
+
 RICH = {
     "us": "buy sniper\nbuy sniper\nbuy hmmwv\nbuy medic\nbuy delta\nbuy fastrope",
     "sna": "buy khat g1\nbuy mmg-technical\nbuy poi\nattach poi g2\nbuy locals\nbuy men\ngroup g6 ak=5",

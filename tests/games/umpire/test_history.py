@@ -16,6 +16,8 @@ from tests.games.mogadishu.battle import Battle
 from tests.games.mogadishu.test_careless import SNA, US
 from tests.games.umpire.club import Club
 
+pytestmark = pytest.mark.long
+
 
 def desert(revision):
     club = Club(compass.MODULE, revision=revision)

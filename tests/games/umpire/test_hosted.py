@@ -14,6 +14,8 @@ from tests.support.hosting import ANN, BOB, play, seated, stored
 from tests.support.replies import letters, reply
 from tests.support.timekeeping import by_the_clock, let_pass
 
+pytestmark = pytest.mark.long
+
 
 def two_seated(host, name, **terms):
     seats = dict(zip(MODULES[name].seats, (ANN, BOB), strict=True))

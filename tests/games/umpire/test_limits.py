@@ -6,6 +6,8 @@ from pbem.games.tabletop import MODULE
 from tests.games.umpire.club import Club
 from tests.support.memory import memory_cap
 
+pytestmark = pytest.mark.long
+
 
 @pytest.mark.parametrize(
     ("limit", "line", "reason"),

@@ -15,6 +15,8 @@ from tests.support.people import CY, DI, moved_to, signed_in
 from tests.support.replies import letters, reply
 from tests.support.toy import MODULES
 
+pytestmark = pytest.mark.long
+
 WORK = "ann@work.example"
 
 

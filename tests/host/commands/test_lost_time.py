@@ -20,6 +20,8 @@ from tests.support.people import CY, moved_to, signed_in
 from tests.support.replies import letters
 from tests.support.timekeeping import MODULES, by_the_clock, deadline, let_pass, timed, told
 
+pytestmark = pytest.mark.long
+
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 TABLETOP = {"tabletop": registry.installed()["tabletop"]}
 

@@ -20,6 +20,8 @@ from tests.support.people import CY, DI
 from tests.support.timekeeping import deadline, let_pass
 from tests.support.upgrading import RevisedRules, build, upgraded
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def old(open_host):

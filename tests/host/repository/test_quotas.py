@@ -14,7 +14,7 @@ from tests.support.hosting import ANN, BOB, play, seated, sql
 from tests.support.memory import memory_cap
 from tests.support.timekeeping import MODULES, let_pass, timed
 
-pytestmark = pytest.mark.only_on("sqlite")
+pytestmark = [pytest.mark.long, pytest.mark.only_on("sqlite")]
 
 ROLL = "roll 1d6 for luck\n"
 
@@ -102,7 +102,6 @@ def ten_times(host, game, seat, text, share):
     return sum(len(reply.accepted) for reply in replies)
 
 
-@pytest.mark.long
 def test_the_real_shares_of_the_dice_hold_against_ten_times_as_many_rolls(host, game):
     with memory_cap(300):
         assert [ten_times(host, game, seat, ROLL, 8192) for seat in "ba"] == [7373, 8192]

@@ -12,6 +12,8 @@ from tests.support.people import CY, DI, moved_to, signed_in
 from tests.support.replies import letters, reply
 from tests.support.toy import MODULES
 
+pytestmark = pytest.mark.long
+
 REFUSED = "nobody may see two sides' secrets"
 
 

@@ -16,6 +16,8 @@ from tests.support.replies import letters, reply
 from tests.support.timekeeping import MODULES, banked, by_the_clock, deadline, let_pass, sleep, timed, told
 from tests.web.visitor import Visitor
 
+pytestmark = pytest.mark.long
+
 DAY, HOUR, MINUTE = timedelta(days=1), timedelta(hours=1), timedelta(minutes=1)
 MAILBOX = Imap("imaps", "127.0.0.1", 1, "turns", "secret", "INBOX")
 """Never opened: these tests say themselves when it was read."""
@@ -63,7 +65,7 @@ def test_players_who_keep_to_their_time_hear_nothing_of_a_month_of_nights(host, 
 
 
 @pytest.mark.only_on("sqlite")
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 12))])
+@pytest.mark.parametrize("seed", range(12))
 def test_whatever_the_nights_a_player_has_all_their_time_and_it_runs_out(host, home, clock, seed):
     chance = random.Random(seed)
     hours, night = chance.choice([4, 24, 36, 72, 168]), chance.uniform(4, 12)

@@ -9,6 +9,8 @@ from pbem.engine.play.message import order_lines
 from pbem.mail.reading import MAX_BYTES, read
 from tests.mail.reading.kit import SAMPLES, grammar, reading, sample
 
+pytestmark = pytest.mark.long
+
 PIECES = [
     *(
         b"\r\n",

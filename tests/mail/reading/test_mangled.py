@@ -14,6 +14,8 @@ from pbem.engine.play.seat_view import offers_of
 from pbem.mail.reading import read
 from tests.mail.reading.kit import SAMPLES, grammar
 
+pytestmark = pytest.mark.long
+
 OTHER_VERBS = "march send take ziehe déplacer mover sposta przesuń двигай μετακίνησε 移動 이동 حرك הזז चलो".split()  # noqa: SIM905
 LEAD_INS = (
     "Here are my orders: ", "Please ", "OK, now ", "I think I will ", "Zuerst ", "Mes ordres : ", "Primero, ",

@@ -18,6 +18,8 @@ from tests.games.somaliland.disguises import DISGUISES, is_visible, twin_of
 from tests.games.somaliland.scenes import Scene
 from tests.games.somaliland.twins import Leak, probe, probe_by_undo
 
+pytestmark = pytest.mark.long
+
 GAMES = int(os.environ.get("FOG_GAMES", 3))
 CHANCE_OF_A_PROBE = 0.05 if "FOG_GAMES" in os.environ else 0.005
 """For each position. The first at each question is always probed."""

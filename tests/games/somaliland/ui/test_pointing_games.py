@@ -17,6 +17,8 @@ from tests.games.somaliland.chaos import SeededDice, send
 from tests.games.somaliland.disguises import twin_of
 from tests.games.somaliland.pointer import Pointer
 
+pytestmark = pytest.mark.long
+
 GAMES = int(os.environ.get("POINTING_GAMES", 8))
 
 
