@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pbem.cli.output import json_option, log_to_stderr, print_json, progress_bar, say
+from pbem.cli.output import json_option, log_to_stderr, progress_bar, say, say_json
 from pbem.host import back_up, for_reading, load_settings
 from pbem.words import counted
 
@@ -13,13 +13,11 @@ from pbem.words import counted
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @json_option
-def backup(file: Path, as_json: bool) -> None:
+def backup(file: Path) -> None:
     """Copy the site, with its keys and settings, into a new file. The server can keep running."""
     log_to_stderr(tracebacks=False)
     with for_reading(load_settings()) as settings, progress_bar("Copying") as progress:
         games = back_up(settings, file.expanduser(), datetime.now(UTC), progress)
-    if as_json:
-        print_json({"file": str(file), "games": games})
-        return
+    say_json({"file": str(file), "games": games})
     say(f"Backed up {counted(games, 'game')} from {settings.home} to {file}, and checked the file.")
     say("It holds the keys and every side's secrets, so keep it private.")

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from pbem.cli.opening import open_host, open_host_to_read
-from pbem.cli.output import CommandError, json_option, print_json, progress_bar, say
+from pbem.cli.output import CommandError, json_option, print_json, progress_bar, say, say_json, wants_json
 from pbem.engine.box import BoxContents
 from pbem.engine.maps import BoardGeometry
 from pbem.host import HOST, MB, SAMPLE, SAMPLE_TITLE, ImportProgress, Upload, piece_count
@@ -27,7 +27,7 @@ def box() -> None:
 @click.argument("save", type=_FILE, required=False)
 @click.option("--box", default="", help="If FILE is a saved game: the box that was made from its module.")
 @json_option
-def add(file: Path, save: Path | None, box: str, as_json: bool) -> None:
+def add(file: Path, save: Path | None, box: str) -> None:
     """Import a VASSAL module (.vmod). With a saved game of it (.vsav), that becomes the first set-up."""
     if box and save:
         raise click.UsageError("With --box, give only the saved game.")
@@ -42,9 +42,7 @@ def add(file: Path, save: Path | None, box: str, as_json: bool) -> None:
             added = host.box_imports.add(HOST, upload, progress)
         contents = host.boxes.contents(added)
     described = _described(added, contents)
-    if as_json:
-        print_json(described)
-        return
+    say_json(described)
     say(f'Added "{described["title"]}" as box {added[:12]}.')
     say(f"  Sides: {', '.join(described['sides']) or 'the players name them'}")
     say(f"  Set-ups: {', '.join(described['setups'])}")
@@ -58,11 +56,11 @@ def add(file: Path, save: Path | None, box: str, as_json: bool) -> None:
 
 @box.command("list")
 @json_option
-def list_(as_json: bool) -> None:
+def list_() -> None:
     """List the host's boxes, newest first."""
     with open_host_to_read() as host:
         owned = [each for each in host.boxes.owned(HOST) if not each.removed]
-        if as_json:
+        if wants_json():
             print_json({"boxes": [_described(o.box, host.boxes.contents(o.box)) | {"bytes": o.size} for o in owned]})
             return
     for each in owned:
@@ -77,7 +75,7 @@ def list_(as_json: bool) -> None:
 @click.argument("place")
 @click.option("--board", default="", metavar="NAME", help="Which board. By default, the one that has the place.")
 @json_option
-def locate(box: str, place: str, board: str, as_json: bool) -> None:
+def locate(box: str, place: str, board: str) -> None:
     """Give a place's centre, in its board's pixels."""
     with open_host() as host:  # the sample may have to be built
         boards = host.boxes.contents(host.boxes.find(HOST, box)).components.boards
@@ -92,24 +90,20 @@ def locate(box: str, place: str, board: str, as_json: bool) -> None:
         places = "; ".join(f"{point} on {name}" for point, name in list(found.items())[:10])
         raise CommandError(f'Several places are called "{place[:80]}": {places}.{" Give --board." * (not board)}')
     (((x, y), name),) = found.items()
-    if as_json:
-        print_json({"x": x, "y": y})
-    else:
-        say(f"({x}, {y}) on {name}")
+    say_json({"x": x, "y": y})
+    say(f"({x}, {y}) on {name}")
 
 
 @box.command()
 @click.argument("box")
 @json_option
-def remove(box: str, as_json: bool) -> None:
+def remove(box: str) -> None:
     """Remove a box. Running games keep it until they end, and finished ones are then drawn plainly."""
     with open_host() as host:
         gone = host.boxes.remove(HOST, found := host.boxes.newest(HOST, host.boxes.find(HOST, box)))
         host.files.prune()
-    if as_json:
-        print_json({"box": found, "kept_for_games": not gone})
-    else:
-        say(f"Removed box {found[:12]}.{'' if gone else ' Its files stay until its games have ended.'}")
+    say_json({"box": found, "kept_for_games": not gone})
+    say(f"Removed box {found[:12]}.{'' if gone else ' Its files stay until its games have ended.'}")
 
 
 @box.command("save-setup")
@@ -117,14 +111,12 @@ def remove(box: str, as_json: bool) -> None:
 @click.argument("name")
 @click.option("--as", "seat", metavar="SEAT", help="Include what only this seat sees. By default, a spectator's view.")
 @json_option
-def save_setup(game: str, name: str, seat: str | None, as_json: bool) -> None:
+def save_setup(game: str, name: str, seat: str | None) -> None:
     """Save a game's present position as a set-up of its box."""
     with open_host() as host:
         saved, notes = host.saved_setups.save(HOST, host.seat_view(game, seat), name)
-    if as_json:
-        print_json(_described(saved.box, saved.contents) | {"notes": notes})
-    else:
-        say(" ".join((f"Saved as set-up {saved.setup + 1} of box {saved.box[:12]}.", *notes)))
+    say_json(_described(saved.box, saved.contents) | {"notes": notes})
+    say(" ".join((f"Saved as set-up {saved.setup + 1} of box {saved.box[:12]}.", *notes)))
 
 
 def _described(box: str, contents: BoxContents) -> dict[str, Any]:

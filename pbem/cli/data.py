@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pbem.cli.output import REFUSED, CommandError, json_option, print_json, say
+from pbem.cli.output import REFUSED, CommandError, json_option, say, say_json
 from pbem.engine import registry
 
 
@@ -12,7 +12,7 @@ from pbem.engine import registry
 @click.argument("module")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @json_option
-def data(module: str, folder: Path, as_json: bool) -> None:
+def data(module: str, folder: Path) -> None:
     """Write a game's data files into a folder, to correct and pass to "new --data"."""
     found = registry.find(module, registry.installed())
     if not found.data_files:
@@ -25,8 +25,6 @@ def data(module: str, folder: Path, as_json: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for copy, source in copies.items():
         copy.write_bytes(source.read_bytes())
-    if as_json:
-        print_json({"files": [str(copy) for copy in copies]})
-    else:
-        say(f"Wrote {', '.join(copy.name for copy in copies)} in {folder}.")
-        say(f'Correct them, then pass the folder to "pbem new {found.id} --data", or upload them on the site.')
+    say_json({"files": [str(copy) for copy in copies]})
+    say(f"Wrote {', '.join(copy.name for copy in copies)} in {folder}.")
+    say(f'Correct them, then pass the folder to "pbem new {found.id} --data", or upload them on the site.')

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from pbem.cli.output import print_json, say
+from pbem.cli.output import say, say_json
 from pbem.cli.pairs import pairs
 from pbem.engine import registry
 from pbem.engine.contract import SIDES_BY
-from pbem.host import CLOCK_FIELDS, HOST, TERMS_FIELDS, GameInfo, Host, Terms, clock_from, expect_address, mailbox
+from pbem.host import HOST, TERMS_FIELDS, GameInfo, Host, Terms, expect_address, mailbox
 
 
 def _seats(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -63,16 +63,10 @@ _CLOCK_OPTIONS = (
 
 
 def clock_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the flags that choose a clock. The command gets the choice as its argument `clock`."""
-
-    @wraps(command)
-    def with_clock(*given: object, **named: Any) -> None:
-        clock = clock_from({name: named.pop(name) for name in CLOCK_FIELDS})
-        command(*given, clock=clock, **named)
-
+    """Adds the flags that choose a clock. The command gets them as keywords, for `clock_from`."""
     for option in reversed(_CLOCK_OPTIONS):
-        option(with_clock)
-    return with_clock
+        option(command)
+    return command
 
 
 _TERMS_OPTIONS = (
@@ -125,13 +119,11 @@ def warn_of_unmailed_seats(info: GameInfo) -> None:
             )
 
 
-def print_new_game(host: Host, game: str, *, as_json: bool) -> None:
+def print_new_game(host: Host, game: str) -> None:
     info, links = host.game(game), host.all_links(game)
     warn_of_unmailed_seats(info)
     ordered = {seat.seat: links[seat.seat] for seat in info.seats}
-    if as_json:
-        print_json({"game": game, "seats": ordered})
-        return
+    say_json({"game": game, "seats": ordered})
     fork = f", a fork of {info.parent.game} from event {info.parent.seq}" if info.parent else ""
     say(f"Created game {game}{fork}. Whoever has a link can play its seat.")
     for seat, link in ordered.items():

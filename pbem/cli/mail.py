@@ -6,7 +6,7 @@ import sys
 import click
 
 from pbem.cli.mail_parse import parse
-from pbem.cli.output import REFUSED, CommandError, json_option, print_json, say
+from pbem.cli.output import REFUSED, CommandError, json_option, say, say_json
 from pbem.errors import HostError
 from pbem.host import load_settings, mailbox
 from pbem.mail.reading import MAX_BYTES
@@ -91,7 +91,7 @@ def signin() -> None:
     help="Seconds to wait for a mail to reach our own mailbox.",
 )
 @json_option
-def test(address: str, wait: int, as_json: bool) -> None:
+def test(address: str, wait: int) -> None:
     """Send a mail to ADDRESS, and say what is wrong with the SMTP or IMAP settings."""
     from pbem.mail.checkup import check_mail
 
@@ -101,10 +101,8 @@ def test(address: str, wait: int, as_json: bool) -> None:
     findings = []
     for finding in check_mail(load_settings(), found[1], wait):
         findings.append(finding)
-        if not as_json:
-            say(f"{'ok   ' if finding.ok else 'WRONG'}  {finding.text}")
+        say(f"{'ok   ' if finding.ok else 'WRONG'}  {finding.text}")
     ok = all(finding.ok for finding in findings)
-    if as_json:
-        print_json({"ok": ok, "findings": findings})
+    say_json({"ok": ok, "findings": findings})
     if not ok:
         raise SystemExit(REFUSED)

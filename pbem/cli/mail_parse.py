@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 import click
 
-from pbem.cli.output import REFUSED, json_option, print_json, say
+from pbem.cli.output import REFUSED, json_option, say, say_json
 from pbem.engine import registry
 from pbem.engine.contract import Module
 from pbem.engine.grammar import Grammar
@@ -23,15 +23,13 @@ _KINDS = {
 @click.argument("file", type=click.File("rb"))
 @click.option("--module", metavar="MODULE", help="Read with this game's orders only, not with every game's.")
 @json_option
-def parse(file: BinaryIO, module: str | None, as_json: bool) -> None:
+def parse(file: BinaryIO, module: str | None) -> None:
     """Show what would be read from a saved mail, and do nothing. A FILE of "-" is standard input."""
     modules = registry.installed()
     chosen = modules.values() if module is None else [registry.find(module, modules)]
     reading = read(file.read(MAX_BYTES + 1), *map(_grammar, chosen))
-    if as_json:
-        print_json(reading)
-    else:
-        say("\n".join(_describe(reading)))
+    say_json(reading)
+    say("\n".join(_describe(reading)))
     if reading.refusal:
         raise SystemExit(REFUSED)
 

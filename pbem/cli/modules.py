@@ -4,21 +4,19 @@ import textwrap
 
 import click
 
-from pbem.cli.output import json_option, print_json, say
+from pbem.cli.output import json_option, say, say_json
 from pbem.engine import registry
 
 
 @click.command()
 @json_option
-def modules(as_json: bool) -> None:
+def modules() -> None:
     """List the games that can be played, with their seats and options."""
     found = registry.installed().values()
-    if as_json:
-        listed = [
-            {"id": m.id, "title": m.title, "revision": m.revision, "seats": m.seats + m.optional_seats} for m in found
-        ]
-        print_json({"modules": listed})
-        return
+    listed = [
+        {"id": m.id, "title": m.title, "revision": m.revision, "seats": m.seats + m.optional_seats} for m in found
+    ]
+    say_json({"modules": listed})
     for module in found:
         say(f"{module.id}: {module.title} (revision {module.revision})")
         say(textwrap.fill(module.about, 78, initial_indent="  ", subsequent_indent="  "))

@@ -21,12 +21,7 @@ from pbem.cli.output import json_option
 @notary_option
 @json_option
 def new(
-    module: str,
-    seats: dict[str, str],
-    terms_for: TermsReader,
-    data: Path | None,
-    propose_notary: bool | None,
-    as_json: bool,
+    module: str, seats: dict[str, str], terms_for: TermsReader, data: Path | None, propose_notary: bool | None
 ) -> None:
     """Create a game, and invite its players."""
     with open_host() as host:
@@ -34,4 +29,4 @@ def new(
         if terms.box:  # "Red Army", as the module has it, is the side red-army
             slugs = {"-".join(seat.lower().split()): holder for seat, holder in seats.items()}
             seats = slugs if len(slugs) == len(seats) else seats
-        print_new_game(host, host.start(terms, seats, data=data, propose_notary=propose_notary), as_json=as_json)
+        print_new_game(host, host.start(terms, seats, data=data, propose_notary=propose_notary))

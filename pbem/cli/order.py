@@ -6,7 +6,7 @@ from typing import BinaryIO
 import click
 
 from pbem.cli.opening import open_host
-from pbem.cli.output import REFUSED, CommandError, json_option, print_json, say
+from pbem.cli.output import REFUSED, CommandError, json_option, print_json, say, wants_json
 from pbem.cli.preview import print_preview
 from pbem.engine.encoding import saved_text
 from pbem.host import (
@@ -31,7 +31,7 @@ MAX_PIPED = 2**20
 @click.argument("text", nargs=-1)
 @click.option("--attach", "files", type=click.File("rb"), multiple=True, help="Send a photograph or a file too.")
 @json_option
-def order(game: str, seat: str, text: tuple[str, ...], files: tuple[BinaryIO, ...], as_json: bool) -> None:
+def order(game: str, seat: str, text: tuple[str, ...], files: tuple[BinaryIO, ...]) -> None:
     """Play orders for a seat, one to a line. A TEXT of - reads them from standard input."""
     if not text and not files:
         raise click.UsageError("Missing argument 'TEXT...'.")
@@ -41,7 +41,7 @@ def order(game: str, seat: str, text: tuple[str, ...], files: tuple[BinaryIO, ..
     with open_host() as host:
         sent = (host.attachments.receive(game, seat, file.name, file.read(LARGEST_ATTACHMENT + 1)) for file in files)
         reply = host.submit(game, seat, "\n".join((orders, *map(attaching, sent))), via="cli")
-    if as_json:
+    if wants_json():
         print_json(reply)
     elif reply.preview:
         print_preview(reply.preview, reply.view.blocks)

@@ -12,7 +12,7 @@ from pbem.audit.tournaments.pairings import Pairing
 from pbem.audit.tournaments.record import FORMATS
 from pbem.cli.game_setup import TermsReader, terms_options
 from pbem.cli.opening import open_host, open_host_to_read
-from pbem.cli.output import json_option, print_json, say
+from pbem.cli.output import json_option, print_json, say, say_json, wants_json
 from pbem.host import HOST, SEEDINGS, TOURNAMENT_CLOCK, Account, Host, Tournament, describe_regulations
 
 _HOST = Account(HOST, None, "")
@@ -37,9 +37,7 @@ commands = click.Group()
 @click.option("--join-days", default="", metavar="DAYS", help="The time to join a game or forfeit it; 7 by default.")
 @terms_options
 @json_option
-def new(
-    module: str, players: tuple[str, ...], entry: str | None, terms_for: TermsReader, as_json: bool, **fields: str
-) -> None:
+def new(module: str, players: tuple[str, ...], entry: str | None, terms_for: TermsReader, **fields: str) -> None:
     """Create a tournament. With players and no --entry, it starts at once.
 
     Without --time, a player has 7 days for a decision, and then forfeits the game.
@@ -50,9 +48,7 @@ def new(
         typed["entry"] = entry or ("invited" if start else "open")
         id = host.organising.announce(_HOST, terms_for(host, module, **TOURNAMENT_CLOCK), typed, players, start=start)
         tournament = _advanced(host, id)
-        if as_json:
-            print_json({"tournament": id})
-            return
+        say_json({"tournament": id})
         say(f"Created tournament {id}: {host.base_url}{tournament.path}")
     say(
         'Its games start, and its mail goes out, while "pbem serve" or "pbem worker" runs.'
@@ -63,25 +59,23 @@ def new(
 
 @commands.command("list")
 @json_option
-def list_(as_json: bool) -> None:
+def list_() -> None:
     """List the tournaments, newest first."""
     with open_host_to_read() as host:
         rows = host.tournaments.newest(_HOST, 0, _MOST_LISTED)
-    if as_json:
-        print_json({"tournaments": [row._asdict() for row in rows]})
-    else:
-        say("\n".join(f"{row.id}  {row.state:9}  {row.title}" for row in rows) or "There are no tournaments.")
+    say_json({"tournaments": [row._asdict() for row in rows]})
+    say("\n".join(f"{row.id}  {row.state:9}  {row.title}" for row in rows) or "There are no tournaments.")
 
 
 @commands.command()
 @click.argument("id")
 @json_option
-def show(id: str, as_json: bool) -> None:
+def show(id: str) -> None:
     """Show the standings, and every pairing, begun or not. Only --json gives addresses."""
     with open_host_to_read() as host:
         tournament, _ = host.tournaments.get(id, _HOST)
         addresses, module = host.tournaments.addresses(tournament), host.modules.get(tournament.record.module)
-    if as_json:
+    if wants_json():
         print_json(_described(tournament, addresses))
         return
     if tournament.players:

@@ -23,7 +23,14 @@ REFUSED = 1
 BAD_USAGE = 2
 """Wrong arguments or settings, or unreadable input."""
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+json_option = click.option(
+    "--json",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, option, given: context.meta.update(json=given),
+    help="Print one JSON object and nothing else.",
+)
+"""A command with this option gives its result both to `say` and to `say_json`, and only one of them prints it."""
 
 
 class CommandError(Exception):
@@ -34,9 +41,20 @@ class CommandError(Exception):
         self.status = status
 
 
+def wants_json() -> bool:
+    context = click.get_current_context(silent=True)
+    return bool(context and context.meta.get("json"))
+
+
 def say(text: str = "", *, err: bool = False) -> None:
-    """Prints and flushes text. Players wrote some of it, so control characters are replaced."""
-    print(replace_controls(text), file=sys.stderr if err else sys.stdout, flush=True)
+    """Prints and flushes text, under --json only to standard error. Players wrote some, so controls are replaced."""
+    if err or not wants_json():
+        print(replace_controls(text), file=sys.stderr if err else sys.stdout, flush=True)
+
+
+def say_json(value: object) -> None:
+    if wants_json():
+        print_json(value)
 
 
 def print_json(value: object) -> None:

@@ -25,7 +25,7 @@ from pbem.render.text import seat_view_text
 @click.option("--as", "seat", metavar="SEAT", help="See what this seat saw. [default: a spectator]")
 @picture_options
 @output.json_option
-def replay(log: BinaryIO, to: int | None, seat: str | None, picture: Path | None, place: str, as_json: bool) -> None:
+def replay(log: BinaryIO, to: int | None, seat: str | None, picture: Path | None, place: str) -> None:
     """Show a game at any point, from its log alone.
 
     The log of a running game can be replayed only up to its first sealed event.
@@ -65,7 +65,7 @@ def replay(log: BinaryIO, to: int | None, seat: str | None, picture: Path | None
     # Whether a fork replaced its parent is more than its log tells.
     created = next(game for game in games if game.id == last.head.game).created
     parent = created.parent
-    if as_json:
+    if output.wants_json():
         origin = {"parent": parent and {"game": parent.game, "seq": parent.seq}, "upgraded": created.is_upgrade}
         output.print_json(msgspec.to_builtins(view) | origin | ({"stopped": stopped} if stopped else {}))
     else:

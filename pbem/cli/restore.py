@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from pbem.cli.opening import open_host
-from pbem.cli.output import json_option, log_to_stderr, print_json, progress_bar, say
+from pbem.cli.output import json_option, log_to_stderr, progress_bar, say, say_json
 from pbem.host import INVITED, load_settings
 from pbem.host import restore as restore_backup
 from pbem.words import counted
@@ -21,7 +21,7 @@ from pbem.words import counted
     "Running games then go on as they are.",
 )
 @json_option
-def restore(file: Path, current: bool, as_json: bool) -> None:
+def restore(file: Path, current: bool) -> None:
     """Bring back a backup, into a site that has no games and is not being served.
 
     Players may have seen dice that the backup lacks, so its running games go on as forks with fresh dice.
@@ -39,18 +39,16 @@ def restore(file: Path, current: bool, as_json: bool) -> None:
             for seat in host.game(fork).seats
             if seat.holder == INVITED and not seat.address
         ]
-    if as_json:
-        print_json(
-            {
-                "games": done.games,
-                "forks": resumed.successors,
-                "waiting": resumed.waiting,
-                "empty_seats": [{"game": fork, "seat": seat} for fork, seat in empty],
-                "resigned_seats": [{"game": fork, "seat": seat} for fork, seat in resumed.resigned],
-                "notes": done.notes,
-            }
-        )
-        return
+    say_json(
+        {
+            "games": done.games,
+            "forks": resumed.successors,
+            "waiting": resumed.waiting,
+            "empty_seats": [{"game": fork, "seat": seat} for fork, seat in empty],
+            "resigned_seats": [{"game": fork, "seat": seat} for fork, seat in resumed.resigned],
+            "notes": done.notes,
+        }
+    )
     place = settings.database or settings.usual_database
     say(f"Restored {counted(done.games, 'game')} as of {done.taken_at:%Y-%m-%d %H:%M} UTC, into the database {place}.")
     for line in (*done.notes, *(f"Game {old} goes on as game {new}." for old, new in resumed.successors.items())):

@@ -27,9 +27,7 @@ from pbem.engine.contract import UMPIRE
 @click.option("--option", "options", multiple=True, metavar="K=V", callback=pairs, help="One of the module's options.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="Save the logs here.")
 @output.json_option
-def selfplay(
-    module: str, games: int, seed: int, bot: str, options: dict[str, str], out: Path | None, as_json: bool
-) -> None:
+def selfplay(module: str, games: int, seed: int, bot: str, options: dict[str, str], out: Path | None) -> None:
     """Let bots play whole games. The same seed always gives the same logs."""
     found = registry.find(module, registry.installed())
     table = Selfplay(found, options, found.bot if bot == "default" else None)
@@ -55,10 +53,8 @@ def selfplay(
             save(number, game.events)
             totals.add(game)
             progress(totals.games / games)
-    if as_json:
-        output.print_json(totals)
-    else:
-        output.say(_totals_text(totals) + (f"\nLogs: {out}" if out else ""))
+    output.say_json(totals)
+    output.say(_totals_text(totals) + (f"\nLogs: {out}" if out else ""))
 
 
 def _totals_text(totals: Totals) -> str:

@@ -8,7 +8,7 @@ from typing import IO
 import click
 
 from pbem.cli import setup_questions as questions
-from pbem.cli.output import REFUSED, CommandError, json_option, print_json, say
+from pbem.cli.output import REFUSED, CommandError, json_option, say, say_json, wants_json
 from pbem.engine.encoding import saved_text
 from pbem.errors import BadRequest, Misconfigured
 from pbem.host import (
@@ -58,7 +58,6 @@ def setup(
     backup_folder: Path | None,
     start_at_login: bool | None,
     port: int | None,
-    as_json: bool,
     **typed: str,
 ) -> None:
     """Set up mail, daily backups and the start at login.
@@ -74,11 +73,11 @@ def setup(
     site = {name: value for name, value in (("base_url", base_url), ("proxy", proxy)) if value is not None}
     backups = True if backup_folder else backups
     with_mail = answers != Answers() or not (site or backups is not None or start_at_login is not None)
-    asking = with_mail and not as_json and sys.stdin is not None and sys.stdin.isatty()
+    asking = with_mail and not wants_json() and sys.stdin is not None and sys.stdin.isatty()
     if with_mail and not (asking or answers.address):
         raise click.UsageError("Give --address and --password-file, or run this on a terminal, which asks for them.")
 
-    run = _Run(data_folder(), as_json)
+    run = _Run(data_folder())
     if with_mail:
         run.mail(answers, site, wait, asking=asking)
     elif site:
@@ -104,16 +103,15 @@ def setup(
 class _Run:
     """What one run of the command has done, and told the host."""
 
-    def __init__(self, home: Path, as_json: bool) -> None:
-        self.home, self._as_json = home, as_json
+    def __init__(self, home: Path) -> None:
+        self.home = home
         self._findings: list[Finding] = []
         self.ok = True
 
     def tell(self, text: str, *, ok: bool = True) -> None:
         self._findings.append(Finding(ok, text))
         self.ok = self.ok and ok
-        if not self._as_json:
-            questions.show(text, "ok     " if ok else "WRONG  ")
+        questions.show(text, "ok     " if ok else "WRONG  ")
 
     def step(self, work: Callable[[], str]) -> None:
         try:
@@ -142,7 +140,7 @@ class _Run:
 
     def _tried(self, answers: Answers, also: Changes, wait: int, *, asking: bool) -> bool:
         def show_code(url: str, code: str) -> None:
-            say(f"\nOpen {url} in a browser, type the code {code} and sign in.\n", err=self._as_json)
+            say(f"\nOpen {url} in a browser, type the code {code} and sign in.\n", err=wants_json())
 
         try:
             trial = MailTrial(self.home, answers, also)
@@ -159,9 +157,8 @@ class _Run:
         self.step(lambda: login.start_at_login(self.home, port) if wanted else login.stop_starting_at_login(self.home))
 
     def finish(self, with_mail: bool) -> None:
-        if self._as_json:
-            print_json({"ok": self.ok, "file": str(self.home / "pbem.toml"), "findings": self._findings})
-        elif with_mail and self.ok:
+        say_json({"ok": self.ok, "file": str(self.home / "pbem.toml"), "findings": self._findings})
+        if with_mail and self.ok:
             command = "signin" if login.starts_at_login(self.home) else "serve"
             say(f'\nNext, run "pbem {command}", open the link that it prints, and press "New game".')
         if not self.ok:

@@ -36,7 +36,7 @@ def tournament() -> None:
 @receipts_option
 @key_option
 @output.json_option
-def verify(download: Path, saved: tuple[Path, ...], key: str | None, as_json: bool) -> None:
+def verify(download: Path, saved: tuple[Path, ...], key: str | None) -> None:
     """Verify every log in a download, and recompute the standings.
 
     DOWNLOAD is the zip file, or the folder that it was unpacked to. No data folder is needed.
@@ -50,9 +50,7 @@ def verify(download: Path, saved: tuple[Path, ...], key: str | None, as_json: bo
     except Unreadable as error:
         raise output.CommandError(f"{download}: {error}") from None
     found.not_checked += unread
-    if as_json:
-        output.print_json(found)
-    else:
-        output.say(verdict_text(found))
+    output.say_json(found)
+    output.say(verdict_text(found))
     if not found.ok:
         raise SystemExit(output.REFUSED)

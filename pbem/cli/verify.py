@@ -52,9 +52,7 @@ key_option = click.option("--key", metavar="HEX", callback=_key, help="The key t
 )
 @click.option("--rolls", is_flag=True, help="List every roll, with its derivation.")
 @output.json_option
-def verify(
-    log: BinaryIO, saved: tuple[Path, ...], key: str | None, notaries: tuple[str, ...], rolls: bool, as_json: bool
-) -> None:
+def verify(log: BinaryIO, saved: tuple[Path, ...], key: str | None, notaries: tuple[str, ...], rolls: bool) -> None:
     """Check a game's log: signatures, dice and rules.
 
     With the receipts in your mail, it also shows that the host did not rewrite the game or cut it short,
@@ -79,7 +77,7 @@ def verify(
             list_rolls=rolls,
         )
     verdict.not_checked += unread + (sources.remarks if sources else [])
-    if as_json:
+    if output.wants_json():
         output.print_json(verdict)
     elif verdict.failure and not verdict.readable:
         raise output.CommandError(verdict.failure.message)
