@@ -3,20 +3,23 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from itertools import starmap
+from typing import Any, get_args
 
 import msgspec
-from msgspec.structs import asdict
-from sqlalchemy import bindparam, insert, or_, update
-from sqlmodel import col, select
+from msgspec.structs import FieldInfo, asdict, fields
+from sqlalchemy import BigInteger, Boolean, Integer, bindparam, insert, or_, update
+from sqlalchemy.schema import Column, ForeignKeyConstraint, Index, PrimaryKeyConstraint, Table
+from sqlmodel import AutoString, SQLModel, UTCDateTime, col, select
 
 from pbem.store.database import Transaction
-from pbem.store.tables import ClockRow, GameRow, OutboxRow, SeatRow, table_of
+from pbem.store.tables import GameRow, OutboxRow, SeatRow
 
 
 class SeatClock(msgspec.Struct):
     """A seat's deadline, holiday and reminder. The log says who is late, away or paused; this says until when.
 
     Every hand-off changes these, so they are plain copies and no ORM objects: a change counts once it is `put`.
+    The table's columns are made from these fields.
     """
 
     game: str
@@ -67,13 +70,28 @@ class SeatClock(msgspec.Struct):
     """When the worker must next look."""
 
 
-_CLOCKS = table_of(ClockRow)
-_ALL = select(*_CLOCKS.c[SeatClock.__struct_fields__])
-_OF_GAME = _ALL.filter_by(game=bindparam("game")).order_by(_CLOCKS.c.seat)
-_RUNNING = _ALL.where(_CLOCKS.c.deadline.is_not(None), ~_CLOCKS.c.overdue)
-_WITH_TIMES = _ALL.where(or_(_CLOCKS.c.started_at.is_not(None), _CLOCKS.c.holiday_until.is_not(None)))
-_ADD = insert(_CLOCKS)
-_PUT = update(_CLOCKS).filter_by(game=bindparam("of_game"), seat=bindparam("of_seat"))
+def _column(field: FieldInfo) -> Column[Any]:
+    kind, *or_none = get_args(field.type) or [field.type]
+    number = BigInteger if field.name.startswith("seconds_") else Integer
+    stored: Any = {str: AutoString, int: number, bool: Boolean, datetime: UTCDateTime}[kind]
+    return Column(field.name, stored, nullable=bool(or_none))
+
+
+CLOCKS = Table(
+    "clocks",
+    SQLModel.metadata,
+    *map(_column, fields(SeatClock)),
+    PrimaryKeyConstraint("game", "seat"),
+    ForeignKeyConstraint(["game"], ["games.id"]),
+    Index("ix_clocks_next_at", "next_at"),
+)
+_ALL = select(*CLOCKS.c)
+_IS_RUNNING = CLOCKS.c.deadline.is_not(None) & ~CLOCKS.c.overdue
+_OF_GAME = _ALL.filter_by(game=bindparam("game")).order_by(CLOCKS.c.seat)
+_RUNNING = _ALL.where(_IS_RUNNING)
+_WITH_TIMES = _ALL.where(or_(CLOCKS.c.started_at.is_not(None), CLOCKS.c.holiday_until.is_not(None)))
+_ADD = insert(CLOCKS)
+_PUT = update(CLOCKS).filter_by(game=bindparam("of_game"), seat=bindparam("of_seat"))
 
 
 def add(tx: Transaction, clock: SeatClock) -> None:
@@ -106,31 +124,29 @@ def mail_held_up(tx: Transaction, seat: SeatRow, kinds: Collection[str]) -> Sequ
 
 
 def any_planned_after(tx: Transaction, moment: datetime) -> bool:
-    return tx.session.exec(select(ClockRow.game).where(col(ClockRow.next_at) > moment).limit(1)).first() is not None
+    return tx.session.exec(select(CLOCKS.c.game).where(CLOCKS.c.next_at > moment).limit(1)).first() is not None
 
 
 def games_to_check(tx: Transaction, now: datetime) -> Sequence[str]:
     """The games whose `next_at` has come, earliest first. With DISTINCT, SQLite would read every clock of the site."""
-    due = select(ClockRow.game).where(col(ClockRow.next_at) <= now).order_by(col(ClockRow.next_at))
+    due = select(CLOCKS.c.game).where(CLOCKS.c.next_at <= now).order_by(CLOCKS.c.next_at)
     return list(dict.fromkeys(tx.session.exec(due)))
 
 
 def games_without(tx: Transaction) -> Sequence[str]:
     """The games that have no clock rows."""
-    query = select(GameRow.id).where(~select(ClockRow).where(ClockRow.game == GameRow.id).exists())
+    query = select(GameRow.id).where(~select(CLOCKS.c.game).where(CLOCKS.c.game == GameRow.id).exists())
     return tx.session.exec(query).all()
 
 
 def postpone(tx: Transaction, game: str, until: datetime) -> None:
-    sooner = update(ClockRow).where(col(ClockRow.game) == game, col(ClockRow.next_at) < until)
+    sooner = update(CLOCKS).where(CLOCKS.c.game == game, CLOCKS.c.next_at < until)
     tx.session.exec(sooner.values(next_at=until))
 
 
 def mark_unplayable(tx: Transaction, game: str, since: datetime | None, look_again: datetime) -> None:
     """Marks a game's running clocks as unplayable, with no `since` from their start. An earlier mark stays."""
-    running = update(ClockRow).where(
-        col(ClockRow.game) == game, col(ClockRow.deadline).is_not(None), ~col(ClockRow.overdue)
-    )
-    unmarked = running.where(col(ClockRow.unplayable_since).is_(None))
-    tx.session.exec(unmarked.values(unplayable_since=since or col(ClockRow.started_at)))
+    running = update(CLOCKS).where(CLOCKS.c.game == game, _IS_RUNNING)
+    unmarked = running.where(CLOCKS.c.unplayable_since.is_(None))
+    tx.session.exec(unmarked.values(unplayable_since=since or CLOCKS.c.started_at))
     tx.session.exec(running.values(next_at=look_again))

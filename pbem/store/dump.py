@@ -15,6 +15,7 @@ from sqlalchemy import Connection, LargeBinary, MetaData, Table, delete, insert,
 from pbem.store import (  # noqa: F401 - importing them is what makes their tables known
     boxes,
     challenges,
+    clocks,
     dial_outs,
     files,
     lineage,

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, or_, union_all, update
 from sqlmodel import col, select
 
+from pbem.store.clocks import CLOCKS
 from pbem.store.database import COMMON, Transaction
-from pbem.store.tables import ClockRow, OutboxRow, ReceivedRow, ReplyTokenRow, SeatRow, table_of
+from pbem.store.tables import OutboxRow, ReceivedRow, ReplyTokenRow, SeatRow, table_of
 
 HELD = "It waits for room in the mail provider's quota."
 """The `error` of a mail that the quota holds back. No try at it has failed."""
@@ -32,8 +33,8 @@ _NEXT_READY = _READY.order_by(col(OutboxRow.game) != "", col(OutboxRow.next_try_
 _STILL_READY = _READY.filter_by(id=bindparam("id"), game=bindparam("game"))
 _NOT_HELD = col(OutboxRow.error).is_distinct_from(HELD)
 _SEAT_IS_DUE = (
-    select(ClockRow.seat)
-    .where(ClockRow.game == OutboxRow.game, ClockRow.seat == OutboxRow.seat, col(ClockRow.started_at).is_not(None))
+    select(CLOCKS.c.seat)
+    .where(CLOCKS.c.game == OutboxRow.game, CLOCKS.c.seat == OutboxRow.seat, CLOCKS.c.started_at.is_not(None))
     .exists()
 )
 # To a player who is due, the answer to their own mail is all the notice that they get.

@@ -6,9 +6,10 @@ from datetime import datetime
 from sqlalchemy import delete, or_, update
 from sqlmodel import Field, SQLModel, col, select
 
+from pbem.store.clocks import CLOCKS
 from pbem.store.database import Transaction
 from pbem.store.notaries import WaitRow
-from pbem.store.tables import ClaimRow, ClockRow, OutboxRow, SessionRow, SignInRow, SummaryRow
+from pbem.store.tables import ClaimRow, OutboxRow, SessionRow, SignInRow, SummaryRow
 
 
 class RewindRow(SQLModel, table=True):
@@ -28,8 +29,8 @@ def add(tx: Transaction, game: str, backup_at: datetime) -> None:
     """Stops a game, and drops whatever would make a worker look at it. One that is stopped already keeps its row."""
     if of_game(tx, game) is None:
         tx.session.add(RewindRow(game=game, backup_at=backup_at))
-        for table in (SummaryRow, ClockRow, WaitRow):
-            tx.session.exec(delete(table).where(col(table.game) == game))
+        for table in (SummaryRow, CLOCKS, WaitRow):
+            tx.session.exec(delete(table).filter_by(game=game))
 
 
 def of_game(tx: Transaction, game: str) -> RewindRow | None:

@@ -111,41 +111,6 @@ class DeadLinkRow(SQLModel, table=True):
     died_at: datetime
 
 
-class ClockRow(SQLModel, table=True):
-    """Read and written as `pbem.store.clocks.SeatClock`, which says what each column is for."""
-
-    __tablename__ = "clocks"
-
-    game: str = Field(primary_key=True, foreign_key="games.id")
-    seat: str = Field(primary_key=True)
-    hours: int | None = None
-    turn: int | None = None
-    started_at: datetime | None = None
-    deadline: datetime | None = None
-    seconds_left: int | None = Field(default=None, sa_type=BigInteger)
-    overdue: bool = False
-    extra_hours: int = 0
-    holiday_taken: int = 0
-    holiday_until: datetime | None = None
-    reprieve_until: datetime | None = None
-    reprieves: int = 0
-    seconds_owed: int = Field(default=0, sa_type=BigInteger, sa_column_kwargs={"server_default": "0"})
-    seconds_repaid: int = Field(default=0, sa_type=BigInteger, sa_column_kwargs={"server_default": "0"})
-    made_up_to: datetime | None = None
-    weekends_off: bool = False
-    seconds_banked: int | None = Field(default=None, sa_type=BigInteger)
-    charged_to: datetime | None = None
-    moves: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
-    away_until: datetime | None = None
-    look_at: datetime | None = None
-    unplayable_since: datetime | None = None
-    remind_at: datetime | None = None
-    reminded: bool = False
-    pace: str = Field(default="", sa_column_kwargs={"server_default": ""})
-    excused: bool = False
-    next_at: datetime | None = Field(default=None, index=True)
-
-
 class SnapshotRow(SQLModel, table=True):
     __tablename__ = "snapshots"
 

@@ -18,7 +18,7 @@ from pbem.store import clocks, dump, outbox, site
 from pbem.store.backend import StoreError
 from pbem.store.database import COMMON, Database, in_use
 from pbem.store.schema import REVISION
-from pbem.store.tables import ClockRow, FactRow, GameRow, OutboxRow
+from pbem.store.tables import FactRow, GameRow, OutboxRow
 from tests.support.hosting import postgres_of, refused_as_no_append, sql, started, stored
 
 ADD_FACT = insert(FactRow)
@@ -151,7 +151,7 @@ def test_statements_on_tables_store_what_the_session_would(database):
     )
     with database.read() as tx:
         assert clocks.of_game(tx, "game") == {"red": clock}
-        assert tx.session.get(ClockRow, ("game", "red")).model_dump() == asdict(clock)
+        assert tx.execute(select(clocks.CLOCKS)).one()._asdict() == asdict(clock)
         assert outbox.next_ready(tx, now).model_dump() == notice.model_dump()
         assert outbox.next_ready(tx, now - timedelta(microseconds=1)) is None
 
