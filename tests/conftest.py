@@ -97,11 +97,13 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _compiled_once():
-    from tests.support.caches import share_compiled_code
+def _templates_compiled_once(tmp_path_factory):
+    from flask import Flask
+    from jinja2 import FileSystemBytecodeCache
 
+    cache = FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
     with pytest.MonkeyPatch.context() as patch:
-        share_compiled_code(patch)
+        patch.setattr(Flask, "jinja_options", {"bytecode_cache": cache})
         yield
 
 
