@@ -8,7 +8,6 @@ from PIL import Image, ImageDraw
 from pbem.engine.blocks import Block, HexMap
 from pbem.engine.free_board import FreeBoard
 from pbem.engine.play.preview import Preview
-from pbem.engine.play.report import ReportLine
 from pbem.render.board_crops import MOST_CROPS, crops
 from pbem.render.board_ground import Art
 from pbem.render.board_picture import board_picture
@@ -20,36 +19,29 @@ from pbem.render.svg import INK
 ALT = "A preview, and not the real position."
 _BANNER, _YELLOW = "PREVIEW: NOT PLAYED", "#ffd23f"
 
-Backdrops = Callable[[str], bytes | None]
 
-
-def position_pictures(preview: Preview, side: str | None, art: Art | None, backdrops: Backdrops) -> Iterator[bytes]:
-    """Close-ups of where the orders were given, with an arrow for each move."""
-    moves = [replace(line, mover="preview") for line in preview.report if line.places and line.mover]
-    aimed_at = preview.stop.line.split() if preview.stop else []
-    for block in preview.blocks:
-        if isinstance(block, HexMap):
-            places = [*(place for line in preview.report for place in line.places), *aimed_at]
-            yield png_bytes(_framed(close_up(block, moves, side, places)))
-    news = [line for line in preview.report if line.places]
-    for board in crops([block for block in preview.blocks if isinstance(block, FreeBoard)], news, side)[:MOST_CROPS]:
-        yield _board_jpeg(board, news, art, backdrops)
-
-
-def answer_pictures(
-    blocks: Sequence[Block], side: str | None, art: Art | None, backdrops: Backdrops
+def preview_pictures(
+    shown: Preview | Sequence[Block], side: str | None, art: Art | None, backdrops: Callable[[str], bytes | None]
 ) -> Iterator[bytes]:
-    """The maps that answer a question within a preview."""
-    for block in blocks:
+    """Of a preview, close-ups of where the orders were given, with an arrow for each move.
+
+    Of the blocks that answer a question within one, their maps.
+    """
+    news, places = [], None
+    if isinstance(shown, Preview):
+        news = [line for line in shown.report if line.places]
+        aimed_at = shown.stop.line.split() if shown.stop else []
+        places = [*(place for line in news for place in line.places), *aimed_at]
+        boards = crops([block for block in shown.blocks if isinstance(block, FreeBoard)], news, side)[:MOST_CROPS]
+        shown = [*(block for block in shown.blocks if isinstance(block, HexMap)), *boards]
+    moves = [replace(line, mover="preview") for line in news if line.mover]
+    for block in shown:
         if isinstance(block, HexMap):
-            places = [each.place for each in block.shaded or block.stacks]
-            yield png_bytes(_framed(close_up(block, (), side, places)))
+            around = [each.place for each in block.shaded or block.stacks] if places is None else places
+            yield png_bytes(_framed(close_up(block, moves, side, around)))
         elif isinstance(block, FreeBoard):
-            yield _board_jpeg(block, (), art, backdrops)
-
-
-def _board_jpeg(board: FreeBoard, news: Sequence[ReportLine], art: Art | None, backdrops: Backdrops) -> bytes:
-    return jpeg_bytes(_framed(board_picture(board, news, art, backdrops(board.backdrop) if board.backdrop else None)))
+            backdrop = backdrops(block.backdrop) if block.backdrop else None
+            yield jpeg_bytes(_framed(board_picture(block, news, art, backdrop)))
 
 
 def _framed(picture: Image.Image) -> Image.Image:

@@ -1,14 +1,20 @@
-"""A free board as one picture, for a page without scripts and for the answer to `map`."""
+"""A position as a picture that the server draws: for a page without scripts, the answer to `map`, and previews.
+
+No address could name a preview or a shaded map, so their pictures are part of the page.
+"""
 
 import re
+from base64 import b64encode
 from collections.abc import Sequence
+from functools import partial
 from zlib import crc32
 
 import msgspec
 from flask import Blueprint, Response, abort, request, url_for
 
-from pbem.engine.blocks import Block
+from pbem.engine.blocks import Block, HexMap
 from pbem.engine.free_board import FreeBoard
+from pbem.engine.play.preview import Preview
 from pbem.engine.play.report import ReportLine
 from pbem.web.pictures import visible_pictures
 from pbem.web.seat_context import SeatContext, seat_context
@@ -58,3 +64,23 @@ def board_response(
     art = visible_pictures(ctx)
     backdrop = board.backdrop and seats_in(ctx.info.id) and current_host().attachments.read(ctx.info.id, board.backdrop)
     return Response(jpeg_bytes(board_picture(board, news, art, backdrop or None)), mimetype="image/jpeg")
+
+
+@routes.app_template_global()
+def preview_pictures(ctx: SeatContext, shown: Preview | Sequence[Block], side: str | None) -> list[str]:
+    """Of a preview's position, or of the blocks that answer a question within it."""
+    from pbem.render.preview_pictures import preview_pictures as drawn
+
+    art, backdrop = visible_pictures(ctx), partial(current_host().attachments.read, ctx.info.id)
+    return list(map(_data_url, drawn(shown, side, art, backdrop)))
+
+
+@routes.app_template_global()
+def shaded_picture(hexmap: HexMap, side: str | None) -> str:
+    from pbem.render.png import shaded_png
+
+    return _data_url(shaded_png(hexmap, side))
+
+
+def _data_url(picture: bytes) -> str:
+    return f"data:image/{'png' if picture[1:4] == b'PNG' else 'jpeg'};base64,{b64encode(picture).decode()}"

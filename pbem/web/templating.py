@@ -19,7 +19,6 @@ from pbem.render.text import counter_text, in_words, is_reference, occupied, res
 from pbem.web.fragments import fragment, svg_fragment
 from pbem.web.order_forms import forms_by_group
 from pbem.web.picks import by_verb, element_id, pick_groups, split_offers
-from pbem.web.previews import preview_pictures, shaded_picture
 from pbem.web.visitor import is_host, may_know
 from pbem.words import counted
 
@@ -29,11 +28,10 @@ def install(app: Flask) -> None:
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.globals.update(is_host=is_host, may_know=may_know, lasting_session=_lasting_session, fragment=fragment)
     jinja.globals.update(chat_lines_shown=LINES_SHOWN, most_reminders=MOST_REMINDERS, upgrade_keeps=WHAT_STAYS)
-    jinja.globals.update(counted=counted, zones=zones)
+    jinja.globals.update(counted=counted, zones=zones, previews=previews)
     jinja.globals.update(
         pick_groups=pick_groups, split_offers=split_offers, forms_by_group=forms_by_group, element_id=element_id
     )
-    jinja.globals.update(previews=previews, preview_pictures=preview_pictures, shaded_picture=shaded_picture)
     jinja.filters.update(
         svg=lambda *given, **keyed: Markup(map_svg(*given, **keyed, wrap=svg_fragment)),
         face=lambda counter, style: Markup(counter_svg(counter, style)),

@@ -60,8 +60,7 @@ def _lines(title: str, lines: Iterable[tuple[str, str]]) -> Iterator[Part]:
 
 
 def _pictures(notice: Notice, shown: Preview | tuple[Block, ...]) -> Iterator[Part]:
-    from pbem.render.preview_pictures import ALT, answer_pictures, position_pictures  # they load the board's fonts
+    from pbem.render.preview_pictures import ALT, preview_pictures  # it loads the board's fonts
 
-    given = (notice.seat_view.side, notice.box_pictures, notice.read_attachment)
-    drawn = position_pictures(shown, *given) if isinstance(shown, Preview) else answer_pictures(shown, *given)
+    drawn = preview_pictures(shown, notice.seat_view.side, notice.box_pictures, notice.read_attachment)
     return (Picture(picture, ALT, ALT) for picture in drawn)
