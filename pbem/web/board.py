@@ -8,7 +8,7 @@ from itertools import dropwhile, pairwise
 from operator import attrgetter
 
 import msgspec
-from flask import Blueprint, Response, abort, jsonify, request
+from flask import Blueprint, Response, abort, jsonify, request, url_for
 from markupsafe import Markup
 
 from pbem.engine.blocks import Block, tracks_in
@@ -19,7 +19,7 @@ from pbem.engine.play.report import ReportLine
 from pbem.engine.play.seat_view import SeatView
 from pbem.engine.terrain import Terrain
 from pbem.web.fragments import svg_fragment
-from pbem.web.pictures import pictures_url, visible_pictures
+from pbem.web.pictures import visible_pictures
 from pbem.web.seat_context import SeatContext, seat_context
 from pbem.web.visitor import current_host, seats_in
 
@@ -42,7 +42,7 @@ def components(game: str) -> Response:
     body = {
         "components": msgspec.structs.replace(data.components, decks=()),
         "maps": data.setup.maps,
-        "pictures": pictures_url(ctx),
+        "pictures": url_for("pictures.of_game", game=ctx.info.id, picture="") if pictures else "",
         "files": f"{request.script_root}/games/{ctx.info.id}/files/" if seats_in(ctx.info.id) else "",
         "pictured": [at for at in range(len(data.components.boards)) if pictures and pictures.has_board(at)],
         "colours": pictures.contents.art.colours if pictures else {},

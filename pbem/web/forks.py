@@ -122,7 +122,7 @@ def _fork(ctx: SeatContext) -> Response:
     holders = game_setup.read_holders(host.modules[info.module], [seat.seat for seat in info.seats])
     choices, seq = game_setup.read_choices(holders), _event(form.get("at", ""))
     # Anybody may fork a public game, but its uploads are private.
-    choices |= {"with_box": bool(visible_box(ctx)), "with_attachments": bool(ctx.held)}
+    choices |= {"with_box": bool(visible_box(info.id)), "with_attachments": bool(ctx.held)}
     with game_setup.creation_limits(holders):
         game = host.fork(info.id, seq, holders, ancestor=_ancestor(info), **choices)
     return game_setup.created_response(game, holders)

@@ -19,7 +19,7 @@ _NONE = "There is no such picture, or it is not open to you."
 
 @routes.get("/games/<game>/pictures/<path:picture>")
 def of_game(game: str, picture: str) -> Response:
-    return picture_response(_open_box(game := game.lower()), picture, f"{game} {sorted(visitor.seats_in(game))}")
+    return picture_response(visible_box(game := game.lower()), picture, f"{game} {sorted(visitor.seats_in(game))}")
 
 
 @routes.get("/boxes/<box>/pictures/<path:picture>")
@@ -28,17 +28,12 @@ def of_box(box: str, picture: str) -> Response:
     return picture_response(box if owns(box) else None, picture, account.id if account else "")
 
 
-def pictures_url(ctx: SeatContext) -> str:
-    """What the addresses of the game's pictures begin with. Empty if this visitor gets none."""
-    return url_for("pictures.of_game", game=ctx.info.id, picture="") if visible_box(ctx) else ""
-
-
 @routes.app_template_global()
 def card_picture_url(picture: str) -> str:
     """The address of a `Card.picture` on one of a game's pages. Empty if it has none, or none for this visitor."""
     if "card_art" not in g:
         game = (request.view_args or {}).get("game", "").lower()
-        box = _open_box(game)
+        box = visible_box(game)
         g.card_art = game, current_host().boxes.contents(box).art if box else BoxArt()
     (game, art), (_, deck, card) = g.card_art, picture.split("/")
     return (
@@ -46,19 +41,14 @@ def card_picture_url(picture: str) -> str:
     )
 
 
-def _open_box(game: str) -> str | None:
+def visible_box(game: str) -> str | None:
+    """The game's box, if this visitor may see its pictures."""
     box = current_host().boxes.of_game(game)
     return box if box and (visitor.seats_in(game) or owns(box)) else None
 
 
-def visible_box(ctx: SeatContext) -> str | None:
-    """The game's box, if this visitor may see its pictures."""
-    box = current_host().boxes.of_game(ctx.info.id)
-    return box if box and (ctx.held or owns(box)) else None
-
-
 def visible_pictures(ctx: SeatContext) -> "BoxPictures | None":
-    return current_host().pictures.of(box) if (box := visible_box(ctx)) else None
+    return current_host().pictures.of(box) if (box := visible_box(ctx.info.id)) else None
 
 
 def owns(box: str) -> bool:
