@@ -12,7 +12,7 @@ from pbem.engine.forms import write
 from pbem.engine.language.builtin_orders import OfferFork
 from pbem.engine.play.report import ReportLine
 from pbem.errors import BadRequest, NotForkable, TooOften, Unavailable
-from pbem.host import TIMEOUTS, GameInfo, SeatRef
+from pbem.host import TIMEOUTS, GameInfo, SeatRef, clock_from, is_public
 from pbem.web import game_setup, visitor
 from pbem.web.errors import form_refused
 from pbem.web.pictures import visible_box
@@ -120,9 +120,11 @@ def _offer(ctx: SeatContext) -> Response:
 def _fork(ctx: SeatContext) -> Response:
     host, form, info = current_host(), request.form, ctx.info
     holders = game_setup.read_holders(host.modules[info.module], [seat.seat for seat in info.seats])
-    choices, seq = game_setup.read_choices(holders), _event(form.get("at", ""))
+    clock, choices = clock_from(form), game_setup.read_inviting(holders)
+    choices |= {"public": is_public(form), "clock": clock, "mailed": choices["mailed"] or clock is not None}
     # Anybody may fork a public game, but its uploads are private.
     choices |= {"with_box": bool(visible_box(info.id)), "with_attachments": bool(ctx.held)}
+    seq = _event(form.get("at", ""))
     with game_setup.creation_limits(holders):
         game = host.fork(info.id, seq, holders, ancestor=_ancestor(info), **choices)
     return game_setup.created_response(game, holders)

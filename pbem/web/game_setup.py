@@ -19,9 +19,7 @@ from pbem.host import (
     BoxChoice,
     Terms,
     box_options,
-    clock_from,
     expect_fair_seating,
-    is_public,
     read_address,
 )
 from pbem.web import visitor
@@ -74,13 +72,6 @@ def terms_context(module: Module, box: BoxChoice | None) -> dict[str, object]:
         "sample": (SAMPLE, SAMPLE_TITLE),
         "defaults": box_options(module, box) if box else {},
     }
-
-
-def read_choices(holders: Mapping[str, str]) -> dict[str, Any]:
-    """The arguments for `Host.fork`, from the form. Raises `BadRequest`."""
-    clock, inviting = clock_from(request.form), read_inviting(holders)
-    mailed = inviting["mailed"] or clock is not None
-    return inviting | {"public": is_public(request.form), "clock": clock, "mailed": mailed}
 
 
 def read_inviting(holders: Mapping[str, str]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Starts a game: from the form, from a button on the front page, or as a rematch."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,7 +36,9 @@ def form(name: str) -> Response | str:
         if any(f"holder-{seat}" not in request.form for seat in seats.required):
             raise BadRequest("Your choices have changed the seats. Say who takes each of them.")
         holders = game_setup.read_holders(module, *seats)
-        game = _create(module, holders, options)
+        terms = game_setup.terms_from_form(module, options)
+        with _uploaded_data(module) as data, game_setup.creation_limits(holders):
+            game = current_host().start(terms, holders, data=data, **game_setup.read_inviting(holders))
     except (BadRequest, SetupError, TooOften, Unavailable) as error:
         return form_refused(error, _page(module, seats, box, str(error)))
     return game_setup.created_response(game, holders)
@@ -85,12 +87,6 @@ def _own_choices(module: Module) -> dict[str, str]:
 def _page(module: Module, seats: Seating, box: BoxChoice | None, complaint: str = "") -> str:
     shown = {"seats": seats, "complaint": complaint, "own": bool(_own_choices(module))}
     return render_template("pages/new_game.html", **shown, **game_setup.terms_context(module, box))
-
-
-def _create(module: Module, holders: Mapping[str, str], options: Mapping[str, str]) -> str:
-    terms = game_setup.terms_from_form(module, options)
-    with _uploaded_data(module) as data, game_setup.creation_limits(holders):
-        return current_host().start(terms, holders, data=data, **game_setup.read_inviting(holders))
 
 
 @contextmanager
