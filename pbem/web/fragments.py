@@ -10,9 +10,9 @@ import re
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from hashlib import blake2s
-from typing import Protocol
 
 from flask import g, request
+from jinja2.runtime import Macro
 from markupsafe import Markup
 
 _HELD = "Page-Has"
@@ -20,13 +20,7 @@ _HELD = "Page-Has"
 _END_OF_TAG = re.compile("(?=/?>)")
 
 
-class _Macro(Protocol):
-    name: str
-
-    def __call__(self, *values: object, **named: object) -> str: ...
-
-
-def fragment(macro: _Macro, *values: object, **renewed: object) -> Markup:
+def fragment(macro: Macro, *values: object, **renewed: object) -> Markup:
     """Calls a macro that draws one element from `values` alone. The script must keep what is `renewed` up to date."""
     return _unless_held(repr((macro.name, values)), lambda: macro(*values, **renewed))
 
