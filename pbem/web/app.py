@@ -14,7 +14,6 @@ from pbem.web import (
     board,
     board_picture,
     boxes,
-    chat,
     club,
     compression,
     drafts,
@@ -33,7 +32,6 @@ from pbem.web import (
     pictures,
     plans,
     replay,
-    saved_setups,
     seat_mail,
     sign_in,
     sketch_orders,
@@ -45,11 +43,11 @@ from pbem.web import (
 
 _SITE_PAGES = (
     lobby, club, new_game, sign_in, mail_links, mail_setup, account_settings, webhooks, host_page, boxes, drafts,
-    saved_setups, pictures, imports,
+    pictures, imports,
 )  # fmt: skip
 _GAME_PAGES = (
-    game, game_page, board, board_picture, attachments, chat, notes, plans, sketches, sketch_orders, seat_mail, audit,
-    replay, forks,
+    game, game_page, board, board_picture, attachments, notes, plans, sketches, sketch_orders, seat_mail, audit, replay,
+    forks,
 )  # fmt: skip
 _CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "

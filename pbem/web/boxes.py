@@ -1,4 +1,4 @@
-"""The pages of an account's boxes: the list, uploads and their progress, and each box's own."""
+"""The pages of an account's boxes: the list, uploads and their progress, each box's own, and saving a set-up."""
 
 from flask import Blueprint, abort, flash, make_response, redirect, render_template, request, url_for
 from werkzeug import Response
@@ -9,6 +9,8 @@ from pbem.host import LARGEST_UPLOAD, MB, SAMPLE, SAMPLE_TITLE, TOO_LARGE_TO_IMP
 from pbem.web import game_setup, visitor
 from pbem.web.errors import form_refused
 from pbem.web.paging import page_of
+from pbem.web.pictures import owns
+from pbem.web.seat_context import SeatContext, seat_context
 from pbem.web.upload_limit import UploadLimit, takes_uploads
 from pbem.web.visitor import current_host
 
@@ -93,6 +95,30 @@ def show(box: str) -> Response | str:
         allowance=_allowance(),
         picture_key=picture_key,
     )
+
+
+@routes.app_template_global()
+def may_save_setup(ctx: SeatContext) -> bool:
+    host = current_host()
+    takes_box = (module := host.modules.get(ctx.info.module)) is not None and module.takes_box
+    return takes_box and (box := host.boxes.of_game(ctx.info.id)) is not None and owns(box)
+
+
+@routes.route("/games/<game>/save-setup", methods=["GET", "POST"])
+def save_setup(game: str) -> Response | str:
+    host, ctx = current_host(), seat_context(game)
+    if not may_save_setup(ctx):
+        abort(404, "Only a game with one of your own boxes, or with the sample, can be saved as a set-up.")
+    if request.method != "POST":
+        return render_template("pages/save_setup.html", ctx=ctx)
+    view = host.seat_view(ctx.info.id, ctx.seat, as_of=ctx.as_of)
+    try:
+        with game_setup.creation_limits({}):
+            saved, notes = host.saved_setups.save(visitor.expect_account().id, view, request.form.get("name", ""))
+    except (BadRequest, TooOften) as error:
+        return form_refused(error, render_template("pages/save_setup.html", ctx=ctx, complaint=str(error)))
+    flash(" ".join((f"The set-up {saved.contents.setups[saved.setup].public.name} is saved.", *notes)))
+    return redirect(url_for(".show", box=saved.box), 303)
 
 
 def _list(complaint: str = "") -> str:

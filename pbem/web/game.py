@@ -1,4 +1,4 @@
-"""A game's routes: its page, the orders posted from it, the whole report and the log."""
+"""A game's routes: its page, the orders posted from it, the whole report and chat, and the log."""
 
 from dataclasses import replace
 
@@ -11,12 +11,12 @@ from pbem.engine.forms import write
 from pbem.engine.language.builtin_orders import Join, Say
 from pbem.engine.play.preview import PREVIEW
 from pbem.errors import BadRequest, KeyReused, StaleStamp
-from pbem.host import Reply, check_picks
+from pbem.host import LINES_SHOWN, Reply, check_picks
 from pbem.web import idempotency, visitor
 from pbem.web.api import log_file
 from pbem.web.game_page import Feedback, not_played_lines, render_page, render_step, requested_part
 from pbem.web.order_forms import PostedForm
-from pbem.web.paging import page_of
+from pbem.web.paging import Page, page_of
 from pbem.web.seat_context import SeatContext, seat_context
 from pbem.web.visitor import current_host
 
@@ -114,6 +114,18 @@ def report(game: str) -> str:
     ctx = seat_context(game)
     lines = page_of(current_host().whole_report(ctx.info.id, ctx.seat), REPORT_LINES_A_PAGE, last_by_default=True)
     return render_template("pages/report.html", ctx=ctx, lines=lines)
+
+
+@routes.get("/chat")
+def chat(game: str) -> str:
+    """The whole of it, a page at a time. The game page shows only its latest lines."""
+    ctx, host = seat_context(game), current_host()
+    if ctx.seat is None:
+        abort(403, "Spectators cannot read the chat. If you play, open the link in any mail about this game.")
+    wanted = page_of(range(host.chat_length(ctx.info.id)), LINES_SHOWN, last_by_default=True)
+    lines = Page(host.chat(ctx.info.id, wanted.start), wanted.number, wanted.count, wanted.start)
+    view, zone = host.seat_view(ctx.info.id, ctx.seat), host.contacts.of(ctx.info.id, ctx.seat).hours.zone
+    return render_template("pages/chat.html", ctx=ctx, view=view, zone=zone, lines=lines)
 
 
 @routes.get("/log")

@@ -64,7 +64,7 @@ def take_seat(token: str) -> Response | str:
     host = current_host()
     latest = host.latest_link(token)
     seat_ref = host.seat_for(latest.token)
-    pages = {"report": "game.report", "chat": "chat.page", "files": "attachments.page"}
+    pages = {"report": "game.report", "chat": "game.chat", "files": "attachments.page"}
     address = url_for(pages.get(request.args.get("page", ""), "game.page"), game=seat_ref.game, seat=seat_ref.seat)
     if file := re.fullmatch("([0-9a-f]{64})/([^/]+)", request.args.get("file", "")):
         address = url_for("attachments.fetch", game=seat_ref.game, sha256=file[1], name=file[2])

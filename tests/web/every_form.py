@@ -245,7 +245,7 @@ def a_boards_grid(host, page):
     return Form(f"/boxes/drafts/{draft}/boards/{file}", button("Save and show"), {"#title": "North"})
 
 
-@form("saved_setups.save", "pages/save_setup.html 1")
+@form("boxes.save_setup", "pages/save_setup.html 1")
 def saving_a_set_up(host, page):
     as_host(host, page)
     host.modules["tabletop"] = pictured_box.MODULE

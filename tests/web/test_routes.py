@@ -25,7 +25,7 @@ ACCESS = {
     "club.records.statistics api.notary",
     WATCHERS: "game.page game.report game.log game_page.changes audit.page replay.page replay.frame replay.recap "
     "forks.new forks.onward api.view api.log sketches.page",
-    SEAT: "chat.page game.submit notes.keep seat_mail.mail lobby.decline lobby.give_name "
+    SEAT: "game.chat game.submit notes.keep seat_mail.mail lobby.decline lobby.give_name "
     "sketches.page:POST sketches.drawing sketch_orders.page "
     "plans.page api.plan new_game.rematch attachments.page api.send_file api.orders forks.new:POST",
     ACCOUNT: "webhooks.page "
@@ -35,7 +35,7 @@ ACCESS = {
     "club.records.show_page "
     "new_game.form account_settings.page account_settings.delete imports.upload imports.manage "
     "boxes.page boxes.show boxes.progress drafts.new drafts.page drafts.board drafts.picture",
-    PRIVATE: "saved_setups.save "
+    PRIVATE: "boxes.save_setup "
     "pictures.of_game pictures.of_box api.picture board.components board.names "
     "attachments.fetch api.fetch_file board_picture.picture replay.board_picture",
     HOST: "host_page.page mail_setup.page lobby.substitute",
