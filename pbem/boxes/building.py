@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from pbem.boxes import CONTENTS, DRAFT, FILES, MODULE, SAVE
 from pbem.boxes.picture_checks import BadPicture
 from pbem.boxes.pictures import keep_picture, open_picture
 from pbem.boxes.tiles import cut, lowest_zoom, pictured_boards, tile_name, tile_places
@@ -17,7 +18,6 @@ from pbem.engine.box import BoxContents
 from pbem.engine.box_data import checked_box
 from pbem.engine.errors import SetupError
 
-MODULE, SAVE, DRAFT, CONTENTS, FILES = "module.vmod", "game.vsav", "draft", "contents", "files"
 MOST_BOARD_PIXELS = 2_000_000_000
 """In all of a box's boards that have pictures."""
 

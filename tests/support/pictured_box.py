@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 from PIL import Image
 
-from pbem.boxes import building
+from pbem.boxes import CONTENTS, FILES
 from pbem.engine.box import BoxCard, BoxDeck
 from pbem.engine.box_art import BoxArt, DeckArt, Sprite
 from pbem.games.tabletop import MODULE
@@ -47,9 +47,9 @@ PICTURED = replace(BOX, art=ART, components=replace(BOX.components, decks=DECKS)
 def keep(host, owner=HOST, box=PICTURED):
     """Gives the box's hash."""
     with host.box_builder.preparing(owner, box.components.title) as work:
-        (work / building.CONTENTS).write_bytes(msgspec.json.encode(box))
+        (work / CONTENTS).write_bytes(msgspec.json.encode(box))
         for name in box.art.files():
-            (work / building.FILES / name).write_bytes(PICTURES[name])
+            (work / FILES / name).write_bytes(PICTURES[name])
     return host.box_builder.build(work)
 
 

@@ -10,12 +10,11 @@ from zipfile import ZipFile
 
 import msgspec
 
+from pbem.boxes import INDEX
 from pbem.boxes.pictures import keep_picture
 from pbem.boxes.vassal.archive import open_module
 from pbem.engine.errors import SetupError
 
-INDEX = "module"
-"""Among a box's files, the one that gives the hash of each of the module's by its path."""
 _NEVER_READ = (".pdf", ".htm", ".html", ".class", ".jar", ".wav", ".mp3", ".au", ".psd", ".xcf")
 
 

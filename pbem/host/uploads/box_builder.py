@@ -17,12 +17,12 @@ from typing import IO
 
 import msgspec
 
+from pbem.boxes import CONTENTS, FILES
 from pbem.engine.box import BoxContents
 from pbem.engine.box_fields import box_text
 from pbem.engine.errors import SetupError
 from pbem.errors import BadRequest, HostError, Unavailable
 from pbem.host.storage import Storage
-from pbem.host.uploads.boxes import CONTENTS
 from pbem.host.uploads.file_store import FileStore, box_holder, import_holder, is_unlimited, owners_files
 from pbem.store import boxes, files
 from pbem.store.boxes import BoxImportRow, BoxOwnerRow, BoxRow
@@ -64,8 +64,6 @@ class BoxBuilder:
     @contextmanager
     def preparing(self, owner: str, name: str) -> Iterator[Path]:
         """Begins an import, and gives its folder to be filled. Its name is the import's id. Then pass it to `build`."""
-        from pbem.boxes import building
-
         self.prune()
         id = secrets.token_hex(8)
         with self._storage.write(COMMON) as tx:
@@ -73,7 +71,7 @@ class BoxBuilder:
             boxes.add(tx, BoxImportRow(id=id, owner=owner, name=box_text(name), step="Starting", seen_at=self._clock()))
         with self._cleaning_up(id):
             self._folders.mkdir(mode=0o700, exist_ok=True)
-            (self._folders / id / building.FILES).mkdir(parents=True)
+            (self._folders / id / FILES).mkdir(parents=True)
             yield self._folders / id
 
     def build(
@@ -200,8 +198,6 @@ class BoxBuilder:
         counted: bool = False,
     ) -> int:
         """Under the import's holder. Gives their size. Links that no box will hold must be `counted` as the owner's."""
-        from pbem.boxes.building import FILES
-
         holder, folder, stored = import_holder(work.name), work / FILES, {link.file: link for link in known}
         sizes = {
             file: stored[file].size if file in stored else (folder / file).stat().st_size for file in made.values()

@@ -11,6 +11,7 @@ from typing import IO
 
 import msgspec
 
+from pbem.boxes import CONTENTS, DRAFT, FILES, INDEX, MODULE, SAVE
 from pbem.boxes.making.draft import Draft
 from pbem.engine.box import BoxContents, BoxSetup, Components, Setup
 from pbem.engine.box_art import BoxArt
@@ -72,11 +73,9 @@ class BoxImports:
 
     def add_setup(self, owner: str, box: str, contents: BoxContents) -> str:
         """Keeps a box's contents with a further set-up. For this owner, the new box takes the old one's place."""
-        from pbem.boxes import building
-
         known = self._links(box)
         with self.builder.preparing(owner, contents.components.title) as work:
-            (work / building.CONTENTS).write_bytes(msgspec.json.encode(checked_box(contents)))
+            (work / CONTENTS).write_bytes(msgspec.json.encode(checked_box(contents)))
         newer = self.builder.build(work, known)
         with self.storage.write(COMMON) as tx:
             if boxes.ownership(tx, box, owner) is None and boxes.box(tx, box):  # the sample
@@ -88,58 +87,52 @@ class BoxImports:
 
     def add_draft(self, owner: str, draft: Draft, links: Sequence[FileLinkRow]) -> str:
         """Makes a draft's box. The links are to its pictures and tiles."""
-        from pbem.boxes import building
-
         with self.builder.preparing(owner, draft.title) as work:
-            (work / building.DRAFT).write_bytes(msgspec.json.encode(draft))
+            (work / DRAFT).write_bytes(msgspec.json.encode(draft))
             for scan in draft.scans:
-                with (work / building.FILES / scan.file).open("wb") as file:
+                with (work / FILES / scan.file).open("wb") as file:
                     file.writelines(self.store.parts(scan.file))
         return self.builder.build(work, links)
 
     def sample(self) -> str:
         """The box that comes with pbem. The first to ask for it waits while it is built."""
-        from pbem.boxes import building, sample
+        from pbem.boxes import sample
 
         with self.storage.read() as tx:
             built = boxes.owned(tx, owner := SHIPPED + sample.version())
         if built:
             return built[0][0].hash
         with self.builder.preparing(owner, "") as work:
-            (work / building.DRAFT).write_bytes(msgspec.json.encode(sample.sample_draft(work / building.FILES)))
+            (work / DRAFT).write_bytes(msgspec.json.encode(sample.sample_draft(work / FILES)))
         return self.builder.build(work)
 
     def add_scan(self, owner: str, picture: bytes, size: Size, holder: str) -> str:
         """Gives the holder a board's picture and its tiles, in the owner's quota. Returns the picture's hash."""
-        from pbem.boxes import building
         from pbem.boxes.pictures import keep_picture
 
         with self.builder.preparing(owner, "A board") as work:
-            file = keep_picture(work / building.FILES, picture)
+            file = keep_picture(work / FILES, picture)
             parts = Components("Scan", (), (Mapboard("Scan", size),))
             contents = BoxContents(parts, (BoxSetup(Setup("None")),), BoxArt((file,)))
-            (work / building.CONTENTS).write_bytes(msgspec.json.encode(contents))
+            (work / CONTENTS).write_bytes(msgspec.json.encode(contents))
         self.builder.build_tiles(work, file, holder)
         return file
 
     def reads_saves(self, box: str) -> bool:
         """Whether the box was made from a VASSAL module."""
-        from pbem.boxes.vassal.unpacking import INDEX
-
         with self.storage.read() as tx:
             return bool(files.links_of(tx, box_holder(box), [INDEX]))
 
     def _receive(self, owner: str, upload: Upload) -> tuple[Path, list[FileLinkRow]]:
         """Copies the files into a new import's folder. Gives that, and the stored files that it can use again."""
-        from pbem.boxes import building
-        from pbem.boxes.vassal.unpacking import INDEX, pack
+        from pbem.boxes.vassal.unpacking import pack
 
         known = self._links(upload.module) if isinstance(upload.module, str) else []
         hashes, room = {link.name: link.file for link in known}, LARGEST_UPLOAD
         if isinstance(upload.module, str) and INDEX not in hashes:
             raise BadRequest("This box was not made from a VASSAL module, so it cannot read a saved game.")
         with self.builder.preparing(owner, upload.name) as work:
-            for target, source in ((building.MODULE, upload.module), (building.SAVE, upload.save)):
+            for target, source in ((MODULE, upload.module), (SAVE, upload.save)):
                 if isinstance(source, str):
                     pack(work / target, b"".join(self.store.parts(hashes[INDEX])), self.store.parts)
                 elif source is not None:

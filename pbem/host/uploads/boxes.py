@@ -12,6 +12,7 @@ from hashlib import sha256
 
 import msgspec
 
+from pbem.boxes import CONTENTS
 from pbem.engine.box import BoxContents
 from pbem.engine.box_data import secret_orders, share_orders
 from pbem.engine.errors import Refusal
@@ -26,8 +27,6 @@ from pbem.store import boxes, files
 from pbem.store.boxes import GameBoxRow
 from pbem.store.database import COMMON, Transaction
 
-CONTENTS = "contents"
-"""The name, among a box's files, of the one that the box's hash is made from."""
 SAMPLE, SAMPLE_TITLE = "sample", "Alder Bridge"
 """Two names for the box that comes with pbem."""
 _BOXES_IN_MEMORY = 8
