@@ -8,9 +8,8 @@ import secrets
 import shutil
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import IO
@@ -39,17 +38,6 @@ _STOPPED = "The server stopped during the import, and nothing of it was kept. Ad
 
 ImportProgress = Callable[[str, float], None]
 """Is told the step, and the share of it that is done."""
-
-
-@dataclass(frozen=True)
-class BoxImport:
-    id: str
-    name: str
-    step: str
-    percent: int
-    box: str | None
-    error: str | None
-    """It is running until it has this or a `box`."""
 
 
 class BoxBuilder:
@@ -100,14 +88,13 @@ class BoxBuilder:
                 files.move_links(tx, import_holder(folder.name), holder)
                 tx.delete(_running(tx, folder.name))
 
-    def imports_of(self, owner: str) -> list[BoxImport]:
-        """Those that are running, or that ended within a day. The latest is last."""
+    def imports_of(self, owner: str) -> Sequence[BoxImportRow]:
+        """Those that are running, or that ended within a day with a `box` or an `error`. The latest is last."""
         with self._storage.read() as tx:
             rows = boxes.box_imports(tx, owner)
-        return [
-            BoxImport(row.id, row.name, row.step, row.percent, row.box, _STOPPED if self._has_died(row) else row.error)
-            for row in rows
-        ]
+        for row in filter(self._has_died, rows):
+            row.error = _STOPPED  # only in this copy, until `prune` stores it
+        return rows
 
     def expect_may_start(self, owner: str) -> None:
         with self._storage.read() as tx:
