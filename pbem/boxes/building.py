@@ -32,7 +32,7 @@ def build(folder: Path, known: Mapping[str, str], progress: Callable[[str, int, 
     names: dict[str, str] = {}
     files = folder / FILES
     if (folder / MODULE).exists():
-        from pbem.boxes.vassal import read_module
+        from pbem.boxes.vassal.importer import read_module
         from pbem.boxes.vassal.unpacking import unpacked
 
         box = read_module(folder / MODULE, files, folder / SAVE if (folder / SAVE).exists() else None, progress)

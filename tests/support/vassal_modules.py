@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from PIL import Image
 
-from pbem.boxes.vassal import read_module
+from pbem.boxes.vassal.importer import read_module
 
 
 def joined(delimiter, *items):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from io import BytesIO
 from pathlib import Path
 from typing import IO
@@ -36,7 +37,19 @@ MOST_BOARD_CHOICES = 20
 """New games that are offered, each on another of the main map's boards."""
 
 
-class Importer:
+def read_module(
+    module: Path, folder: Path, save: Path | None = None, progress: Progress = lambda *_: None
+) -> BoxContents:
+    """The checked contents of a box for a `.vmod`. A `.vsav` or `.vlog` of it becomes the first set-up.
+
+    Each of `art.files()` is written into `folder` under its hash. It is no SVG and has passed `pictures.picture_size`,
+    but its pixels may be damaged. Raises `SetupError`, which names the cause.
+    """
+    with module.open("rb") as file, save.open("rb") if save else nullcontext() as saved:
+        return _Importer(file, folder, progress).box(saved)
+
+
+class _Importer:
     def __init__(self, module: IO[bytes], folder: Path, progress: Progress) -> None:
         self.progress, self.dropped = progress, Dropped()
         progress("Opening the module", 0, 1)
