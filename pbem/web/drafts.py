@@ -39,6 +39,8 @@ def new() -> Response:
 @routes.route("/<id>", methods=["GET", "POST"])
 @takes_uploads(routes, _allowance)
 def page(id: str) -> Response | str:
+    from pbem.boxes.making.assembly import Reading
+
     drafts, owner = current_host().drafts, visitor.expect_account().id
     if request.method != "POST":
         return _page(id)
@@ -55,7 +57,7 @@ def page(id: str) -> Response | str:
             )
         if "finish" not in request.form:
             return redirect(url_for(".page", id=id, saved=1), 303)
-        if drafts.reading(owner, id).faults:
+        if Reading(draft).faults:
             return redirect(url_for(".page", id=id, unfinished=1), 303)
         with game_setup.creation_limits({}):
             return redirect(url_for("boxes.show", box=drafts.finish(owner, id)), 303)
@@ -148,10 +150,11 @@ def _with_scan(draft: Draft, scan: Scan) -> Draft:
 
 
 def _page(id: str, complaint: str = "") -> str:
+    from pbem.boxes.making.assembly import Reading
     from pbem.boxes.making.counter_drawing import SYMBOLS
     from pbem.boxes.tiles import lowest_zoom
 
-    reading = current_host().drafts.reading(visitor.expect_account().id, id)
+    reading = Reading(current_host().drafts.get(visitor.expect_account().id, id))
     stored = {name: getattr(reading.draft, name) for name in TEXTS}
     return render_template(
         "pages/draft.html",

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 import msgspec
 from msgspec.structs import replace
@@ -25,9 +25,6 @@ from pbem.host.uploads.file_store import MB, FileStore, box_holder, owners_files
 from pbem.store import files
 from pbem.store.database import COMMON, Transaction
 from pbem.store.files import PART_BYTES, FileLinkRow, FilePartRow
-
-if TYPE_CHECKING:
-    from pbem.boxes.making.assembly import Reading
 
 MOST_DRAFTS = 20
 LARGEST_DRAFT_UPLOAD = 100 * MB
@@ -67,11 +64,6 @@ class Drafts:
         with self.storage.read() as tx:
             return _read(tx, owner, id)
 
-    def reading(self, owner: str, id: str) -> "Reading":
-        from pbem.boxes.making.assembly import Reading
-
-        return Reading(self.get(owner, id))
-
     def start(self, owner: str, box: str = "") -> str:
         """An empty draft, or the one that a box was made from. Gives its id."""
         id, draft = secrets.token_hex(8), Draft()
@@ -107,20 +99,16 @@ class Drafts:
         if len(changes.pictures) > MOST_PICTURES_AT_ONCE:
             raise BadRequest(f"Upload at most {MOST_PICTURES_AT_ONCE} pictures at once.")
         self.change(owner, id, lambda draft: _with_typed(draft, changes))
+        uploads: list[tuple[Callable[[str, str, str, bytes, str], None], NamedFile, str]] = []
+        uploads += [(self._add_sheet, sheet, name) for name, sheet in changes.sheets.items()]
+        uploads += [(self._add_scan, changes.scan, "")] if changes.scan else []
+        uploads += [(self._add_picture, picture, changes.side) for picture in changes.pictures]
         refused = []
-
-        def attempt(add: Callable[[str, str, str, bytes, str], None], file: NamedFile, detail: str = "") -> None:
+        for add, (filename, stream), detail in uploads:
             try:
-                add(owner, id, file[0], file[1].read(), detail)
+                add(owner, id, filename, stream.read(), detail)
             except (BadRequest, SetupError) as error:
-                refused.append(f'"{box_text(file[0])}" was not added. {error}')
-
-        for name, sheet in changes.sheets.items():
-            attempt(self._add_sheet, sheet, name)
-        if changes.scan:
-            attempt(self._add_scan, changes.scan)
-        for picture in changes.pictures:
-            attempt(self._add_picture, picture, changes.side)
+                refused.append(f'"{box_text(filename)}" was not added. {error}')
         return self.change(owner, id, lambda draft: replace(draft, refused=tuple(refused)))
 
     def finish(self, owner: str, id: str) -> str:
