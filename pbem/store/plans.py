@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, insert
 from sqlmodel import Field, SQLModel, select
@@ -23,11 +22,6 @@ class PlanRow(SQLModel, table=True):
     """Since when it has had something to do."""
 
 
-class StoredPlan(NamedTuple):
-    seat: str
-    contents: bytes
-
-
 _PLANS = table_of(PlanRow)
 _IN_GAME = _PLANS.c.game == bindparam("game")
 _OF_SEAT = _IN_GAME & (_PLANS.c.seat == bindparam("seat"))
@@ -45,13 +39,14 @@ def contents(tx: Transaction, game: str, seat: str) -> bytes | None:
     return found
 
 
-def of_game(tx: Transaction, game: str, *, only_waiting: bool) -> Sequence[StoredPlan]:
-    return [StoredPlan(*row) for row in tx.execute(_WAITING if only_waiting else _OF_GAME, {"game": game})]
+def of_game(tx: Transaction, game: str, *, only_waiting: bool) -> Sequence[tuple[str, bytes]]:
+    """The seat and the contents of each."""
+    return tx.execute(_WAITING if only_waiting else _OF_GAME, {"game": game}).all()
 
 
 def ready(tx: Transaction, game: str | None = None) -> Sequence[tuple[str, str]]:
     """The game and seat of each plan that has something to do, the longest ready first."""
-    return [(row[0], row[1]) for row in tx.execute(_READY_IN_GAME if game else _READY, {"game": game})]
+    return tx.execute(_READY_IN_GAME if game else _READY, {"game": game}).all()
 
 
 def put(tx: Transaction, game: str, seat: str, stored: bytes, *, waits: bool, ready_at: datetime | None) -> None:

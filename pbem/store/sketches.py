@@ -1,6 +1,6 @@
 """Each seat's sketches on the planning board. Their contents, names included, are encrypted."""
 
-from sqlalchemy import ColumnElement, delete, insert, update
+from sqlalchemy import delete, insert, update
 from sqlmodel import Field, SQLModel, select
 
 from pbem.store.database import Transaction
@@ -20,7 +20,7 @@ _SKETCHES = table_of(SketchRow)
 
 
 def of_seat(tx: Transaction, game: str, seat: str) -> list[bytes]:
-    return list(tx.execute(select(_SKETCHES.c.contents).where(_of_seat(game, seat))).scalars())
+    return list(tx.execute(select(_SKETCHES.c.contents).filter_by(game=game, seat=seat)).scalars())
 
 
 def put(tx: Transaction, game: str, seat: str, id: str, contents: bytes) -> None:
@@ -29,16 +29,12 @@ def put(tx: Transaction, game: str, seat: str, id: str, contents: bytes) -> None
 
 
 def drop(tx: Transaction, game: str, seat: str, id: str) -> None:
-    tx.execute(delete(_SKETCHES).where(_of_seat(game, seat), _SKETCHES.c.id == id))
+    tx.execute(delete(_SKETCHES).filter_by(game=game, seat=seat, id=id))
 
 
 def drop_all(tx: Transaction, game: str, seat: str) -> None:
-    tx.execute(delete(_SKETCHES).where(_of_seat(game, seat)))
+    tx.execute(delete(_SKETCHES).filter_by(game=game, seat=seat))
 
 
 def move(tx: Transaction, old: str, new: str) -> None:
     tx.execute(update(_SKETCHES).where(_SKETCHES.c.game == old).values(game=new))
-
-
-def _of_seat(game: str, seat: str) -> ColumnElement[bool]:
-    return (_SKETCHES.c.game == game) & (_SKETCHES.c.seat == seat)

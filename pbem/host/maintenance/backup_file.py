@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import msgspec
 
@@ -27,7 +28,6 @@ _ROWS = "pbem-rows.msgpack"
 """Batches, each after four bytes that give its length. It comes first, so its name marks even a file cut short."""
 _MANIFEST = "pbem-backup.json"
 _LARGEST_SMALL_FILE = 2**20
-_CHUNK = 2**20
 # All the ways in which zipfile tells of bytes that it cannot follow.
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError, OverflowError)
 
@@ -107,19 +107,15 @@ def _checked(file: Path, archive: zipfile.ZipFile) -> Backup:
         with archive.open(name) as member:
             return member.read(_LARGEST_SMALL_FILE)
 
-    _expect_ours(file, msgspec.json.decode(small(_MANIFEST), type=_Version))
+    found = msgspec.json.decode(small(_MANIFEST), type=_Version)
+    if found.format > FORMAT or found.schema > REVISION:
+        release = f"pbem {found.release[:40]}"
+        raise BackupRefused(f"The backup {file} is from a newer release, {release}. Upgrade pbem to restore it.")
     manifest = msgspec.json.decode(small(_MANIFEST), type=Manifest)
     files = {name: small(name) for name in (*KEYS, SETTINGS) if name in KEYS or name in manifest.sha256}
-    hashes, hashed = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}, hashlib.sha256()
+    hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     with archive.open(_ROWS) as member:
-        while chunk := member.read(_CHUNK):
-            hashed.update(chunk)
-    if hashes | {_ROWS: hashed.hexdigest()} != manifest.sha256:
+        hashes[_ROWS] = hashlib.file_digest(cast(BufferedIOBase, member), "sha256").hexdigest()
+    if hashes != manifest.sha256:
         raise ValueError("a hash differs")
     return Backup(manifest.taken_at, manifest.schema, files, archive)
-
-
-def _expect_ours(file: Path, found: _Version) -> None:
-    release = f"pbem {found.release[:40]}"
-    if found.format > FORMAT or found.schema > REVISION:
-        raise BackupRefused(f"The backup {file} is from a newer release, {release}. Upgrade pbem to restore it.")
