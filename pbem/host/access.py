@@ -105,7 +105,7 @@ class Access:
     def moved_at(self, game: str) -> int:
         """The event at which a lot or bids moved the game's players to other seats, or 0."""
         with self.storage.read() as tx:
-            return games.moved_at(tx, game)
+            return max((row.moved_at for row in games.seats(tx, game)), default=0)
 
     def seat_invited_as(self, game: str, seat: str) -> str | None:
         """The seat that a lot or bids have moved this seat's first player to, if they have."""

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pbem.errors import InDoubt, Misconfigured, Unavailable
 from pbem.host.settings import Settings
-from pbem.store import database, site
+from pbem.store import site
 from pbem.store.backend import CommitInDoubt, StoreError, Unreachable
 from pbem.store.database import COMMON, Database, Transaction
 
@@ -117,11 +117,3 @@ class Storage:
 def moved_mark(file: Path) -> Path:
     """While this exists the SQLite file is not used, since it would take every game back to dice that were seen."""
     return file.with_name(f"{file.name}.moved")
-
-
-def in_use(settings: Settings) -> bool:
-    """Whether a server, a worker or a command has the database open. Ask before opening it yourself."""
-    try:
-        return database.in_use(settings.database or settings.usual_database)
-    except StoreError:
-        return False  # opening it will say what is wrong

@@ -59,9 +59,18 @@ class Transaction:
             self._session = Session(self.connection, expire_on_commit=False)
         return self._session
 
+    def get(self, model: type[T], key: str | tuple[str, ...]) -> T | None:
+        """The row with this primary key."""
+        return self.session.get(model, key)
+
     def add(self, row: SQLModel) -> None:
         """Inserts a row at once, so that it has its id and later rows can refer to it."""
         self.session.add(row)
+        self.flush()
+
+    def put(self, row: SQLModel) -> None:
+        """Stores a row at once, in place of any with the same key."""
+        self.session.merge(row)
         self.flush()
 
     def delete(self, row: SQLModel) -> None:
@@ -174,7 +183,10 @@ def in_use(place: Path | Postgres) -> bool:
     """Whether a server, a worker or a command has it open. Ask before opening it yourself."""
     if isinstance(place, Path):
         return place.is_file() and sqlite.in_use(place)
-    return bool(_postgresql().in_use(place))
+    try:
+        return bool(_postgresql().in_use(place))
+    except (StoreError, DBAPIError):
+        return False  # opening it will say what is wrong
 
 
 def _mark_failed(context: ExceptionContext) -> None:

@@ -54,10 +54,6 @@ def successor_of(tx: Transaction, game: str) -> str | None:
     return tx.session.exec(select(ProposalRow.successor).where(ProposalRow.game == game)).first()
 
 
-def request(tx: Transaction, id: str) -> RequestRow | None:
-    return tx.session.get(RequestRow, id)
-
-
 def requests(tx: Transaction, proposal: str) -> Sequence[RequestRow]:
     """The newest first."""
     return tx.session.exec(

@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from pbem.store.database import Transaction
 from pbem.store.lineage import ForkRow
-from pbem.store.tables import AccountRow, ChatRow, GameRow, RematchRow, SeatRow, table_of
+from pbem.store.tables import AccountRow, ChatRow, GameRow, SeatRow, table_of
 from pbem.store.webhooks import WebhookRow
 
 _GAME_TABLE, _SEAT_TABLE = table_of(GameRow), table_of(SeatRow)
@@ -74,10 +74,6 @@ def newest_public(tx: Transaction, limit: int) -> Sequence[str]:
     return tx.session.exec(query.limit(limit)).all()
 
 
-def put_rematch(tx: Transaction, game: str, rematch: str) -> None:
-    tx.session.merge(RematchRow(game=game, rematch=rematch))
-
-
 def seats(tx: Transaction, only: str | Collection[str] | None = None) -> Sequence[SeatRow]:
     """The seats of one game, of several, or of all."""
     ids = [only] if isinstance(only, str) else list(only or ())
@@ -100,11 +96,6 @@ def seat_since(tx: Transaction, game: str, name: str, seq: int | None) -> SeatRo
     if seq is None:
         return seat(tx, game, name)
     return next(row for row in seats(tx, game) if row.seat_at(seq) == name)
-
-
-def moved_at(tx: Transaction, game: str) -> int:
-    """The event at which a lot or bids moved players to other seats, or 0."""
-    return max((row.moved_at for row in seats(tx, game)), default=0)
 
 
 def address(tx: Transaction, game: str, seat: str) -> str | None:

@@ -8,7 +8,7 @@ from sqlmodel import SQLModel, col, select
 
 from pbem.store.database import Transaction
 from pbem.store.lineage import ImportRow
-from pbem.store.tables import EventRow, GameRow, PositionRow, SnapshotRow, SummaryRow, table_of
+from pbem.store.tables import EventRow, GameRow, PositionRow, SummaryRow, table_of
 
 _EVENTS = table_of(EventRow)
 _LINES = select(_EVENTS.c.line).where(_EVENTS.c.game == bindparam("game"))
@@ -48,25 +48,9 @@ def append(tx: Transaction, game: str, start: int, signed: Sequence[bytes]) -> N
         tx.execute(_APPEND, rows)
 
 
-def snapshot(tx: Transaction, game: str) -> SnapshotRow | None:
-    return tx.session.get(SnapshotRow, game)
-
-
-def put_snapshot(tx: Transaction, game: str, *, seq: int, data: bytes, seal: bytes) -> None:
-    upsert(tx, SnapshotRow, game, seq=seq, data=data, seal=seal)
-
-
 def position(tx: Transaction, game: str) -> tuple[object, object]:
     """The data and its seal, or two Nones. A hand-edited SQLite file can hold any type in either."""
     return tx.execute(_POSITION, {"game": game}).first() or (None, None)
-
-
-def put_position(tx: Transaction, game: str, *, data: bytes, seal: bytes) -> None:
-    upsert(tx, PositionRow, game, data=data, seal=seal)
-
-
-def put_summary(tx: Transaction, game: str, *, bot_due: bool, data: bytes, seal: bytes) -> None:
-    upsert(tx, SummaryRow, game, bot_due=bot_due, data=data, seal=seal)
 
 
 def summaries(

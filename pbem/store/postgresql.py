@@ -6,7 +6,7 @@ committed, so once it has a lock it sees what the last holder did.
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
 import psycopg
@@ -123,18 +123,12 @@ class Postgresql:
 
 def in_use(address: Postgres) -> bool:
     """Whether any pbem process is connected."""
-    backend = Postgresql(address)
-    try:
-        with backend.engine.connect() as connection:
-            others = connection.exec_driver_sql(
-                "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() "
-                "AND application_name = current_setting('application_name')"
-            )
-            return others.first() is not None
-    except DBAPIError:
-        return False  # opening it will say what is wrong
-    finally:
-        backend.close()
+    with closing(Postgresql(address)) as backend, backend.engine.connect() as connection:
+        others = connection.exec_driver_sql(
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() "
+            "AND application_name = current_setting('application_name')"
+        )
+        return others.first() is not None
 
 
 class _TextDumper(Dumper):

@@ -15,6 +15,7 @@ from pbem.host.repository.game_repository import GameRepository
 from pbem.host.storage import Storage
 from pbem.host.uploads.boxes import Boxes
 from pbem.store import dial_outs, games, players
+from pbem.store.tables import RematchRow
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Rematches:
     def link(self, game: str, rematch: str) -> None:
         """Records a rematch. Its seats have the same addresses, and belong to the same accounts."""
         with self.storage.write(game, rematch) as tx:
-            games.put_rematch(tx, game, rematch)
+            tx.put(RematchRow(game=game, rematch=rematch))
             old = [seat for seat in games.seats(tx, game) if seat.address]
             keepers = {seat.address: HOST if seat.holder == HOST else seat.account for seat in old}
             for seat in games.seats(tx, rematch):

@@ -43,7 +43,7 @@ class Relay:
         assert who.proposed_in
         proposal, id, now = who.proposed_in, sha256(body).hexdigest(), self.clock()
         with self.storage.read() as tx:
-            row, found = dial_outs.request(tx, id), dial_outs.proposal(tx, proposal)
+            row, found = tx.get(dial_outs.RequestRow, id), dial_outs.proposal(tx, proposal)
             answer, asked_at = (row.answer, row.asked_at) if row else (None, now)
             online = found and found.seen_at and abs(now - found.seen_at) < ONLINE
         if row is None:
@@ -63,7 +63,7 @@ class Relay:
         while time.monotonic() < deadline:
             time.sleep(_LOOK_SECONDS)
             with self.storage.read() as tx:
-                if (row := dial_outs.request(tx, id)) and row.answer is not None:
+                if (row := tx.get(dial_outs.RequestRow, id)) and row.answer is not None:
                     return row.answer
         return None
 

@@ -16,9 +16,9 @@ from pbem.host.maintenance.restored_games import revoke_access, stop_running_gam
 from pbem.host.maintenance.restored_settings import put_back_settings
 from pbem.host.messaging.bookmarks import forget_bookmarks
 from pbem.host.settings import Settings
-from pbem.host.storage import Storage, in_use
+from pbem.host.storage import Storage
 from pbem.store import dump, games, site
-from pbem.store.database import Transaction
+from pbem.store.database import Transaction, in_use
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def restore(
 ) -> Restoration:
     """Unless the backup is `current`, its running games are stopped. `RestoredGames.carry_on` then replaces them."""
     with read_backup(file) as backup:
-        if in_use(settings):
+        if in_use(settings.database or settings.usual_database):
             raise BackupRefused("This site is being served, or another pbem command is using it. Stop that first.")
         with closing(Storage(settings)) as storage:
             with storage.write() as tx:

@@ -28,7 +28,7 @@ from pbem.host.repository.quotas import Usage, size_of
 from pbem.host.timekeeping.deadlines import times_of
 from pbem.store import clocks, games, log, notaries
 from pbem.store.database import Transaction
-from pbem.store.tables import SeatRow
+from pbem.store.tables import SeatRow, SnapshotRow
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class GameLoader(LogReader):
     def save_snapshot(self, tx: Transaction, live: LiveGame) -> None:
         data, live.snapshot_seq = msgspec.msgpack.encode((live.match.snapshot(), live.usage)), live.last.head.seq
         seal = self.seal(live.last.line, data)
-        log.put_snapshot(tx, live.id, seq=live.snapshot_seq, data=data, seal=seal)
+        log.upsert(tx, SnapshotRow, live.id, seq=live.snapshot_seq, data=data, seal=seal)
 
     def as_created(self, tx: Transaction, game: str) -> LiveGame:
         row = games.game(tx, game)
@@ -117,7 +117,7 @@ class GameLoader(LogReader):
         return LiveGame(game, module, created, first.receipt, frozenset(), writer, match, first, usage)
 
     def _restore(self, tx: Transaction, live: LiveGame) -> bool:
-        stored = log.snapshot(tx, live.id)
+        stored = tx.get(SnapshotRow, live.id)
         if stored is None or not isinstance(stored.data, bytes) or not isinstance(stored.seq, int):
             return False
         line = log.line(tx, live.id, stored.seq)

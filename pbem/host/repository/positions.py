@@ -16,6 +16,7 @@ from pbem.host.keyring import Keyring
 from pbem.host.repository.log_reader import origin_of
 from pbem.store import log
 from pbem.store.database import Transaction
+from pbem.store.tables import PositionRow
 
 
 class Position(msgspec.Struct, frozen=True):
@@ -37,7 +38,7 @@ def save_position(tx: Transaction, keys: Keyring, game: str, last: Event, match:
     """A game that has ended needs none: its log has the scores."""
     if not match.ended:
         data = msgspec.msgpack.encode(Position.of(match), order="sorted")
-        log.put_position(tx, game, data=data, seal=_seal(keys, last, data))
+        log.upsert(tx, PositionRow, game, data=data, seal=_seal(keys, last, data))
 
 
 def expect_stored_position(

@@ -96,7 +96,7 @@ def due_bots(live: LiveGame) -> list[str]:
 def save_summary(tx: Transaction, loader: GameLoader, live: LiveGame, now: datetime | None = None) -> None:
     """An append gives `now` as the start of a wait for dice: a wrong system clock can leave events dated ahead."""
     data, bot_due = msgspec.msgpack.encode(summary_of(live)), bool(due_bots(live))
-    log.put_summary(tx, live.id, bot_due=bot_due, data=data, seal=_seal(loader, live.id, bot_due, data))
+    log.upsert(tx, SummaryRow, live.id, bot_due=bot_due, data=data, seal=_seal(loader, live.id, bot_due, data))
     if live.match.status == "rolling":
         notaries.start_wait(tx, live.id, now or datetime.fromisoformat(live.last.head.time))
     elif live.created.notary:
