@@ -65,7 +65,6 @@ from pbem.host.model.mail_kinds import (
     REMINDER,
     SIGN_IN,
 )
-from pbem.host.model.members import Member
 from pbem.host.model.providers import PROVIDERS, Provider, provider_of, provider_sending_by
 from pbem.host.model.records import (
     BOT,
@@ -115,3 +114,4 @@ from pbem.host.wording.origins import (
 )
 from pbem.host.wording.sides import own_side_text, provisional_text
 from pbem.host.wording.upgrades import WHAT_STAYS, change_lines, how_to_offer
+from pbem.store.members import Member

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import Select, bindparam, func, update
@@ -29,18 +30,36 @@ class MemberRow(SQLModel, table=True):
     joined_at: datetime
 
 
-Shown = tuple[str, str, bool, bool, bool]
-"""A member's id and name, whether another has that name, whether they have left, and whether their page is public."""
+@dataclass(frozen=True)
+class Member:
+    """A member as others may know them. It holds no address, so all of it may be shown."""
+
+    id: str
+    name: str
+    """Empty for a guest, who has played but has no account with a name, and for a former member."""
+    shares_name: bool
+    former: bool
+    public: bool
+    """Whether anybody may see their page, and not only members."""
+
+    @property
+    def label(self) -> str:
+        """What to call them. The start of the id tells apart those whom a name does not."""
+        if self.name and not self.shares_name:
+            return self.name
+        return f"{self.name or ('Former member' if self.former else 'Guest')} #{self.id[:4]}"
+
 
 _MEMBERS = table_of(MemberRow)
 _OTHER = _MEMBERS.alias()
 _NAMESAKE = select(_OTHER.c.id).where(_OTHER.c.name_key == _MEMBERS.c.name_key, _OTHER.c.id != _MEMBERS.c.id).exists()
-_SHOWN: Select[*Shown] = select(  # type: ignore[call-overload]
+_SHOWN: Select[str, str, bool, bool, bool] = select(  # type: ignore[call-overload]
     _MEMBERS.c.id, _MEMBERS.c.name, _NAMESAKE, _MEMBERS.c.person.is_(None), _MEMBERS.c.public
 )
 _AMONG = _SHOWN.where(_MEMBERS.c.id.in_(bindparam("ids")))
 _OF_PERSON = _SHOWN.where(_MEMBERS.c.person == bindparam("person"))
 _NAMED = _MEMBERS.c.name_key > ""
+_BY_NAME = _SHOWN.where(_NAMED).order_by(_MEMBERS.c.name_key, _MEMBERS.c.id)
 
 
 def name_key(name: str) -> str:
@@ -57,20 +76,21 @@ def member(tx: Transaction, member: str) -> MemberRow | None:
     return tx.session.get(MemberRow, member)
 
 
-def shown(tx: Transaction, ids: Collection[str]) -> Sequence[Shown]:
-    return tx.execute(_AMONG, {"ids": list(ids)}).all()
+def members_among(tx: Transaction, ids: Collection[str | None]) -> dict[str, Member]:
+    """Guests and former members too."""
+    return {row.id: Member(*row) for row in tx.execute(_AMONG, {"ids": list(set(filter(None, ids)))})}
 
 
-def shown_of(tx: Transaction, person: str) -> Shown | None:
-    return tx.execute(_OF_PERSON, {"person": person}).first()
+def shown_of(tx: Transaction, person: str) -> Member | None:
+    return Member(*row) if (row := tx.execute(_OF_PERSON, {"person": person}).first()) else None
 
 
-def by_name(tx: Transaction, skip: int, limit: int) -> Sequence[Shown]:
-    return tx.execute(_SHOWN.where(_NAMED).order_by(_MEMBERS.c.name_key, _MEMBERS.c.id).offset(skip).limit(limit)).all()
+def by_name(tx: Transaction, skip: int, limit: int) -> list[Member]:
+    return [Member(*row) for row in tx.execute(_BY_NAME.offset(skip).limit(limit))]
 
 
-def called(tx: Transaction, name: str) -> Sequence[Shown]:
-    return tx.execute(_SHOWN.where(_NAMED, _MEMBERS.c.name_key == name_key(name)).order_by(_MEMBERS.c.id)).all()
+def called(tx: Transaction, name: str) -> list[Member]:
+    return [Member(*row) for row in tx.execute(_BY_NAME.where(_MEMBERS.c.name_key == name_key(name)))]
 
 
 def count_named(tx: Transaction) -> int:

@@ -4,10 +4,8 @@ Whoever has a result gets a member's row. So a guest who plays by mail finds the
 """
 
 import secrets
-from collections.abc import Collection
 from datetime import datetime
 
-from pbem.host.model.members import Member
 from pbem.host.model.records import BOT, HOST
 from pbem.store import accounts, members, results, tournaments
 from pbem.store.database import Transaction
@@ -40,10 +38,6 @@ def holder_of(tx: Transaction, member: str) -> str | None:
         return None
     account = accounts.account(tx, HOST) if row.person == HOST else accounts.account_at(tx, row.person)
     return None if account and account.barred else (account and account.address) or row.person
-
-
-def members_among(tx: Transaction, ids: Collection[str | None]) -> dict[str, Member]:
-    return {row[0]: Member(*row) for row in members.shown(tx, set(filter(None, ids)))}
 
 
 def note_leaving(tx: Transaction, seat: SeatRow, now: datetime) -> None:

@@ -17,8 +17,8 @@ from pbem.host.club.members import NEEDS_A_NAME, Members
 from pbem.host.commands.account_inbox import AccountLines
 from pbem.host.commands.games_by_mail import read_settings
 from pbem.host.creation.terms import TERMS_FIELDS, read_terms
-from pbem.host.model.members import Member
 from pbem.host.uploads.boxes import Boxes
+from pbem.store.members import Member
 from pbem.words import counted
 
 _ID = Term("ID", 'a challenge\'s id, from the list that "challenges" brings')

@@ -12,11 +12,9 @@ from pbem.engine import registry
 from pbem.engine.contract import BY_CHOICE, UMPIRE, Module
 from pbem.engine.errors import SetupError
 from pbem.errors import NoSuchChallenge
-from pbem.host.accounts.members import members_among
 from pbem.host.club.profiles import PACE_GAMES, promptness
 from pbem.host.club.ratings import Ratings
 from pbem.host.creation.terms import Terms, describe_terms
-from pbem.host.model.members import Member
 from pbem.host.reactions.results import ladder_of
 from pbem.host.repository.lineage import latest_of
 from pbem.host.storage import Storage
@@ -24,6 +22,7 @@ from pbem.host.timekeeping import pace
 from pbem.store import challenges, result_lists
 from pbem.store.challenges import OPEN, ChallengeRow
 from pbem.store.database import Transaction
+from pbem.store.members import Member, members_among
 from pbem.words import counted
 
 LIFETIME = timedelta(days=10)

@@ -13,12 +13,12 @@ from pbem.host.club.members import Members, mail_address_of
 from pbem.host.messaging.cadence import cadence_of
 from pbem.host.messaging.notices import MailAnswer
 from pbem.host.messaging.sending_quota import SendingQuota
-from pbem.host.model.members import Member
 from pbem.host.storage import Storage
 from pbem.host.timekeeping.hours import hours_of
 from pbem.store import challenges, outbox
 from pbem.store.challenges import ChallengeSubscriberRow
 from pbem.store.database import COMMON, Transaction
+from pbem.store.members import Member
 
 BETWEEN_ANNOUNCEMENTS = timedelta(hours=6)
 """To one member. For one who has chosen daily mail it is a day."""

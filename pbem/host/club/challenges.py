@@ -23,7 +23,6 @@ from pbem.host.commands.new_games import NewGames
 from pbem.host.creation.setup import set_up_game, why_not_rated
 from pbem.host.creation.terms import Terms
 from pbem.host.keyring import Keyring
-from pbem.host.model.members import Member
 from pbem.host.model.records import HOST
 from pbem.host.model.typed_text import holds_an_address, is_plain_text
 from pbem.host.repository.live_game import seat_in
@@ -33,6 +32,7 @@ from pbem.host.uploads.boxes import BoxChoice, Boxes
 from pbem.store import challenges
 from pbem.store.challenges import CLOSED, OPEN, TAKEN, ChallengeRow
 from pbem.store.database import COMMON, Transaction
+from pbem.store.members import Member
 
 LONGEST_CHALLENGE_NOTE = 300
 MOST_OPEN = 10

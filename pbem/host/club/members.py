@@ -1,19 +1,19 @@
 """Who the members are. An account becomes one by giving its name."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
 from pbem.errors import BadRequest
 from pbem.host.accounts.accounts import Account, account_for
-from pbem.host.accounts.members import holder_of, member_at, members_among
+from pbem.host.accounts.members import holder_of, member_at
 from pbem.host.messaging.cadence import cadence_of
 from pbem.host.model.addresses import read_address
-from pbem.host.model.members import Member
 from pbem.host.model.records import HOST
 from pbem.host.storage import Storage
 from pbem.store import members
 from pbem.store.database import COMMON, Transaction
+from pbem.store.members import Member
 
 NEEDS_A_NAME = "Give yourself a name in the club first. The other members know you by it, and never see your address."
 
@@ -44,8 +44,8 @@ def member_named(tx: Transaction, account: Account, typed: str, now: datetime) -
 def _called(tx: Transaction, typed: str) -> list[Member]:
     """Those with this label, or else with this name. Anybody can take another's label for a name."""
     name, _, start = typed.rpartition("#")
-    labelled = [row for row in members.called(tx, name) if row[0].startswith(start.strip().lower())]
-    return [Member(*row) for row in labelled or members.called(tx, typed)]
+    labelled = [each for each in members.called(tx, name) if each.id.startswith(start.strip().lower())]
+    return labelled or members.called(tx, typed)
 
 
 def mail_address_of(tx: Transaction, member: str) -> str | None:
@@ -61,17 +61,13 @@ class Members:
 
     def of(self, account: Account) -> Member | None:
         """None until the account has joined."""
-        row = self.storage.read_once(lambda tx: members.shown_of(tx, account.person))
-        return found if row and (found := Member(*row)).name else None
+        found = self.storage.read_once(lambda tx: members.shown_of(tx, account.person))
+        return found if found and found.name else None
 
     def expect(self, account: Account) -> Member:
         if found := self.of(account):
             return found
         raise BadRequest(NEEDS_A_NAME)
-
-    def among(self, ids: Collection[str | None]) -> dict[str, Member]:
-        """Guests and former members too."""
-        return self.storage.read_once(lambda tx: members_among(tx, ids))
 
     def called(self, typed: str) -> list[Member]:
         with self.storage.read() as tx:
@@ -81,7 +77,7 @@ class Members:
         return self.storage.read_once(members.count_named)
 
     def by_name(self, skip: int, limit: int) -> list[Member]:
-        return [Member(*row) for row in self.storage.read_once(lambda tx: members.by_name(tx, skip, limit))]
+        return self.storage.read_once(lambda tx: members.by_name(tx, skip, limit))
 
     def show_page(self, account: Account, *, to_anybody: bool) -> None:
         self.expect(account)

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from pbem.engine.contract import Module
 from pbem.engine.registry import named
-from pbem.host.accounts.members import members_among
 from pbem.host.club.ladder import Ladder, Rating
 from pbem.host.club.ratings import Ratings
-from pbem.host.model.members import Member
 from pbem.host.model.records import BOT_NAME
 from pbem.host.storage import Storage
 from pbem.host.timekeeping import pace
 from pbem.store import result_lists, results
+from pbem.store.members import Member, members_among
 from pbem.store.results import ResultRow, ResultSeatRow
 
 PACE_GAMES = 20

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from pbem.host.accounts.members import members_among
 from pbem.host.cache import GameCache
 from pbem.host.club.ladder import Ladder, Rating
-from pbem.host.model.members import Member
 from pbem.host.reactions.results import ladder_of
 from pbem.host.storage import Storage
 from pbem.store import members, result_lists, site
 from pbem.store.database import Transaction
+from pbem.store.members import Member, members_among
 from pbem.store.results import MERGES
 
 _LADDERS_IN_MEMORY = 64

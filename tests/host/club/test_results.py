@@ -4,6 +4,7 @@ import pytest
 
 from pbem.errors import BadRequest
 from pbem.host import RATED, Terms
+from pbem.store.members import members_among
 from tests.support import forking, timekeeping, upgrading
 from tests.support.club import account_of, beat, join_club, result_of
 from tests.support.hosting import ANN, BOB, play, sql, started, stored
@@ -145,7 +146,9 @@ def test_deleting_an_account_loses_its_games_and_leaves_a_nameless_member(host, 
     host.seating.delete(account_of(host, BOB))
     assert result_of(host, won)[1]["red"].member == result_of(host, running)[1]["blue"].member == bob.id
     assert result_of(host, running)[0].rated and outcomes(host, running)["blue"] == "lost"
-    assert host.members.among([bob.id])[bob.id].label == f"Former member #{bob.id[:4]}"
+    assert (
+        host.storage.read_once(lambda tx: members_among(tx, [bob.id]))[bob.id].label == f"Former member #{bob.id[:4]}"
+    )
     assert "bob" not in str(sql(home, "SELECT * FROM members")).lower()
     assert join_club(host, BOB).id != bob.id
 
@@ -166,7 +169,7 @@ def test_a_guest_finds_their_results_on_becoming_a_member(host):
 
 def test_members_whose_names_look_alike_are_told_apart(host):
     ids = [join_club(host, *each).id for each in ((ANN, "Ann Lee"), (BOB, "ann\u200b lée"), (CAT, "Cat"))]
-    found = host.members.among(ids)
+    found = host.storage.read_once(lambda tx: members_among(tx, ids))
     assert [found[each].label.partition(" #")[2] for each in ids] == [ids[0][:4], ids[1][:4], ""]
     host.seating.remove(BOB)
     assert [each.label for each in host.members.by_name(0, 9)] == ["Ann Lee", "Cat"]

@@ -16,13 +16,12 @@ from pbem.audit.tournaments.record import Continuation, Played, Record
 from pbem.audit.tournaments.standings import Standing, standings_of
 from pbem.errors import NoSuchTournament
 from pbem.host.accounts.accounts import Account
-from pbem.host.accounts.members import members_among
 from pbem.host.club.tournaments.regulations import Regulations
-from pbem.host.model.members import Member
 from pbem.host.model.records import BOT, HOST
 from pbem.host.reactions.tournaments import decisions_in
 from pbem.store import games, lineage, members, results, rewinds, tournaments
 from pbem.store.database import Transaction
+from pbem.store.members import Member, members_among
 from pbem.store.results import ResultSeatRow
 from pbem.store.tables import SeatRow
 from pbem.store.tournaments import TAKING_PART, TournamentRow
