@@ -14,6 +14,7 @@ from pbem.engine import registry
 from pbem.engine.contract import Module
 from pbem.engine.errors import SetupError
 from pbem.errors import BadRequest, HostError
+from pbem.host.accounts import limits
 from pbem.host.accounts.accounts import Account, Accounts
 from pbem.host.accounts.members import holder_of
 from pbem.host.club.challenge_list import LIFETIME, Challenge, ChallengeList, find, seats_are_alike
@@ -74,33 +75,27 @@ class Challenges:
         member, note = self.members.expect(account), _read_note(note)
         sides, seat = self._seats(account, terms, seat, optional)
         said = terms.stored(), msgspec.json.encode(sides).decode(), note
-
-        def same_in(tx: Transaction) -> ChallengeRow | None:
-            own = challenges.open_of(tx, member.id, self.clock() - LIFETIME)
+        with self.storage.write(COMMON) as tx:
+            own = challenges.open_of(tx, member.id, (now := self.clock()) - LIFETIME)
             chosen = challenges.players(tx, [row.id for row in own])
             for row in own:
                 if (row.terms, row.seats, row.note) == said and chosen[row.id].get(member.id) == seat:
-                    return row
+                    return self.listed.shown(tx, [row])[0]
             if len(own) >= MOST_OPEN:
                 raise BadRequest(f"You can have {MOST_OPEN} open challenges. Withdraw one first.")
-            return None
-
-        with self.storage.read() as tx:
-            row = same_in(tx)
-        if not row:
-            with self.accounts.starting_a_game(account, 0), self.storage.write(COMMON) as tx:
-                if not (row := same_in(tx)):
-                    row = ChallengeRow(
-                        id=secrets.token_hex(5),
-                        poster=member.id,
-                        account=account.id,
-                        terms=said[0],
-                        seats=said[1],
-                        note=note,
-                        posted_at=self.clock(),
-                    )
-                    tx.add(row)
-                    challenges.put_players(tx, row.id, {member.id: seat})
+            if not account.is_host:
+                limits.GAMES.spend(tx, account.holder, now)
+            row = ChallengeRow(
+                id=secrets.token_hex(5),
+                poster=member.id,
+                account=account.id,
+                terms=said[0],
+                seats=said[1],
+                note=note,
+                posted_at=now,
+            )
+            tx.add(row)
+            challenges.put_players(tx, row.id, {member.id: seat})
         return self.listed.one(row.id)
 
     def repost(self, account: Account, typed: str) -> Challenge:
