@@ -1,6 +1,6 @@
 """Follows the links between games: which replaced which, and which are forks of each other."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 import msgspec
 
@@ -25,7 +25,7 @@ def replacement(tx: Transaction, game: str) -> str | None:
 
 def same_game(tx: Transaction, game: str) -> list[str]:
     """The game with those that it replaced and those that replaced it. They share their seats and their secrets."""
-    line = _line_from(game, lineage.replacements(tx, [game]))
+    line = lines_from(tx, [game])[game]
     while earlier := predecessor(tx, line[0]):
         line.insert(0, earlier)
     return line
@@ -33,20 +33,21 @@ def same_game(tx: Transaction, game: str) -> list[str]:
 
 def latest_of(tx: Transaction, ids: Collection[str]) -> dict[str, str]:
     """For each game, the last in the line of those that replaced it, or else itself."""
-    successors = lineage.replacements(tx, ids)
-    return {game: _line_from(game, successors)[-1] for game in ids}
+    return {game: line[-1] for game, line in lines_from(tx, ids).items()}
 
 
-def _line_from(game: str, successors: Mapping[str, str]) -> list[str]:
-    line = [game]
-    while line[-1] in successors:
-        line.append(successors[line[-1]])
-    return line
+def lines_from(tx: Transaction, ids: Collection[str]) -> dict[str, list[str]]:
+    """Each game, followed by those that have taken its place."""
+    successors, lines = lineage.replacements(tx, ids), {game: [game] for game in ids}
+    for line in lines.values():
+        while line[-1] in successors:
+            line.append(successors[line[-1]])
+    return lines
 
 
 def carried_on(tx: Transaction, game: str, seat: str) -> list[SeatRow]:
     """The seat in this game, and then in each fork that replaced it, for as long as its holder is the same."""
-    first, forks = games.seat(tx, game, seat), _line_from(game, lineage.replacements(tx, [game]))[1:]
+    first, forks = games.seat(tx, game, seat), lines_from(tx, [game])[game][1:]
     later = {row.game: row for row in games.seats(tx, forks) if row.seat == seat} if forks else {}
     rows = [first]
     for row in map(later.get, forks):

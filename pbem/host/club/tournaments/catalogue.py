@@ -97,19 +97,15 @@ class TournamentCatalogue:
 
     def _with_running_logs(self, id: str) -> tuple[Tournament, dict[str, bytes]]:
         """A spectator's logs of the public games that are running, and a record that agrees with them."""
-        with self.storage.read() as tx:
-            tournament = read_tournament(tx, id)
+        record, logs = None, dict[str, bytes]()
         while True:
-            record = tournament.record
-            logs = {
-                each.game: self.catalogue.export(each.game, None)
-                for each in record.games
-                if record.public and not each.ended
-            }
             with self.storage.read() as tx:
                 tournament = read_tournament(tx, id)
             if tournament.record == record:
                 return tournament, logs
+            record = tournament.record
+            running = [each.game for each in record.games if record.public and not each.ended]
+            logs = {game: self.catalogue.export(game, None) for game in running}
 
 
 def _listed(rows: Sequence[TournamentRow]) -> list[ListedTournament]:

@@ -109,7 +109,7 @@ class TournamentCommands:
             own = tournament.entrant(me)
             if own and own.state == "entered":
                 return f"You are in {tournament.title} already."
-            _expect_entering(tournament)
+            _expect_state(tournament, "entering")
             open_to_them = tournament.regulations.sign_up or me == tournament.organiser or account.is_host
             if (own and own.state == "removed") or not (own or open_to_them):
                 raise BadRequest("You can enter this tournament only if its organiser invites you.")
@@ -143,7 +143,7 @@ class TournamentCommands:
     def invite(self, account: Account, id: str, names: Sequence[str]) -> str:
         """All of them or none. Nobody is asked twice. Gives a sentence."""
         with self._organising(account, id) as (tx, tournament, _):
-            _expect_entering(tournament)
+            _expect_state(tournament, "entering")
             if not names or len(tournament.entrants) + len(names) > MOST_INVITED:
                 raise BadRequest(f"Name at least one member. A tournament can ask {MOST_INVITED} in all.")
             named = dict.fromkeys(member_named(tx, account, typed, self.clock()) for typed in names)
@@ -158,7 +158,7 @@ class TournamentCommands:
 
     def start(self, account: Account, id: str) -> None:
         with self._organising(account, id) as (tx, tournament, _):
-            _expect_entering(tournament)
+            _expect_state(tournament, "entering")
             self._start(tx, tournament)
 
     def remove(self, account: Account, id: str, player: str, reason: str) -> None:
@@ -171,7 +171,7 @@ class TournamentCommands:
                 _set_state(tx, tournament, own.member.id, "removed")
                 self.notices.tell(tx, tournament, {own.member.id} - {me}, "The organiser has taken you off the list.")
                 return
-            _expect_running(tournament)
+            _expect_state(tournament, "running")
             assert own.number
             record_withdrawal(tx, tournament, own.number, self.clock(), **self._signed(tx, account, tournament, reason))
             self._tell_of_last(tx, tournament, [own.member.id])
@@ -182,7 +182,7 @@ class TournamentCommands:
             running = [each.game for each in read_tournament(tx, id).record.games if not each.ended]
         unbegun = {info.id for info in self.catalogue.listed(running) if info.status == "joining" and not info.parent}
         with self._organising(account, id) as (tx, tournament, _):
-            _expect_running(tournament)
+            _expect_state(tournament, "running")
             old = tournament.entrant(member_named(tx, account, player, now := self.clock()))
             new = member_named(tx, account, successor, now)
             if not old or not old.number or old.number in tournament.record.withdrawn:
@@ -207,9 +207,9 @@ class TournamentCommands:
         if result not in wording.RULINGS:
             raise BadRequest(f"A ruling is one of: {', '.join(wording.RULINGS)}.")
         with self._organising(account, id) as (tx, tournament, _):
-            if tournament.state != "over":
-                _expect_running(tournament)
-            elif tournament.ended_at and self.clock() > tournament.ended_at + RULINGS_AFTER_THE_END:
+            _expect_state(tournament, "running", "over")
+            ended_at = tournament.ended_at
+            if tournament.state == "over" and ended_at and self.clock() > ended_at + RULINGS_AFTER_THE_END:
                 raise BadRequest(f"The results became final {RULINGS_AFTER_THE_END.days} days after the end.")
             if not (pairing := tournament.schedule.find(label.strip().lower())):
                 raise BadRequest(f'The tournament has no game "{label[:20]}".')
@@ -230,8 +230,7 @@ class TournamentCommands:
     def cancel(self, account: Account, id: str, reason: str) -> None:
         """Games that have begun go on outside it."""
         with self._organising(account, id) as (tx, tournament, _):
-            if tournament.state != "entering":
-                _expect_running(tournament)
+            _expect_state(tournament, "entering", "running")
             whom = record_cancellation(tx, tournament, self.clock(), **self._signed(tx, account, tournament, reason))
             self._tell_of_last(tx, tournament, whom)
 
@@ -298,14 +297,10 @@ class TournamentCommands:
             yield tx, tournament, me
 
 
-def _expect_entering(tournament: Tournament) -> None:
-    if tournament.state != "entering":
-        raise BadRequest(f"The tournament {'has begun' if tournament.state == 'running' else 'is over'}.")
-
-
-def _expect_running(tournament: Tournament) -> None:
-    if tournament.state != "running":
-        raise BadRequest(f"The tournament {'has not begun' if tournament.state == 'entering' else 'is over'}.")
+def _expect_state(tournament: Tournament, *states: str) -> None:
+    if tournament.state not in states:
+        how = {"entering": "has not begun", "running": "has begun"}.get(tournament.state, "is over")
+        raise BadRequest(f"The tournament {how}.")
 
 
 def _admit(tx: Transaction, tournament: Tournament, member: str) -> None:

@@ -19,6 +19,7 @@ from pbem.host.accounts.accounts import Account
 from pbem.host.club.tournaments.regulations import Regulations
 from pbem.host.model.records import BOT, HOST
 from pbem.host.reactions.tournaments import decisions_in
+from pbem.host.repository.lineage import lines_from
 from pbem.store import games, lineage, members, results, rewinds, tournaments
 from pbem.store.database import Transaction
 from pbem.store.members import Member, members_among
@@ -104,7 +105,7 @@ def read_tournament(tx: Transaction, id: str) -> Tournament:
     row = row_of(tx, id)
     regulations, entered, decisions = regulations_of(row), tournaments.entrants(tx, row.id), decisions_in(tx, row.id)
     started = tournaments.pairings(tx, row.id)
-    lines = _lines_of_games(tx, [each.game for each in started])
+    lines = lines_from(tx, [each.game for each in started])
     ended = results.begun_as(tx, list(lines))
     outcomes = results.seats_of(tx, [each.game for each in ended.values()])
     seats: dict[str, list[SeatRow]] = defaultdict(list)
@@ -169,15 +170,6 @@ def read_tournament(tx: Transaction, id: str) -> Tournament:
         entrants=tuple(Entrant(people[each.member], names[each.member], each.state, each.number) for each in entered),
         record=replace(record, games=tuple(played)),
     )
-
-
-def _lines_of_games(tx: Transaction, first_games: Sequence[str]) -> dict[str, list[str]]:
-    """Each game, followed by those that have taken its place."""
-    successors, lines = lineage.replacements(tx, first_games), {game: [game] for game in first_games}
-    for line in lines.values():
-        while line[-1] in successors:
-            line.append(successors[line[-1]])
-    return lines
 
 
 def _changed_sides(record: Record, seats: Sequence[SeatRow]) -> bool:
