@@ -12,6 +12,7 @@ from benchmarks.speed import __main__ as speed
 from benchmarks.speed import board, box_import, logs, orders, postgres, profile, rehearsal, report, stock
 from benchmarks.speed.rehearsal import Move, Script
 from pbem.host import Host, Settings
+from tests.support.club import ratings_of
 
 FOLDER = Path(__file__).parents[1] / "games/somaliland/logs"
 
@@ -66,7 +67,7 @@ def test_a_clubs_pages_are_timed_and_its_copied_games_count_for_its_members(tmp_
         speed.measure(["club"], material, tmp_path), markdown=True
     )
     with Host(Settings(material.clubs().homes[1])) as host:
-        ratings = host.ratings.of("tabletop")
+        ratings = ratings_of(host, "tabletop")
         assert len(ratings) == host.members.count() == 7
         assert sum(each.won for each in ratings.values()) == sum(bool(info.result) for info in host.games()) >= 12
 

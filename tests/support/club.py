@@ -2,6 +2,8 @@
 
 from pbem.host import Account
 from pbem.host.accounts.accounts import account_for
+from pbem.host.club.ratings import Ratings
+from pbem.host.reactions.results import ladder_of
 from pbem.store import results
 from pbem.store.database import COMMON
 from tests.support.hosting import play, seated
@@ -25,6 +27,12 @@ def beat(host, winner, loser, *, rated=True, **extra):
     game = seated(host, "race", {"red": winner, "blue": loser}, rated=rated, **extra)
     play(host, game, "blue", "resign confirm")
     return game
+
+
+def ratings_of(host, module, box="", *, afresh=False):
+    """Each rated player's rating, by their id. With `afresh`, the ladders that the host keeps are not used."""
+    with host.storage.read() as tx:
+        return (Ratings(host.storage) if afresh else host.ratings).ladder(tx, ladder_of(module, box)).ratings
 
 
 def result_of(host, game):

@@ -37,11 +37,6 @@ class Ratings:
             self._kept.put(key, ladder := ladder.after(later))
         return ladder
 
-    def of(self, module: str, box: str = "") -> dict[str, Rating]:
-        """Each rated player's, by their id as a member. `box` is a title."""
-        with self._storage.read() as tx:
-            return self.ladder(tx, ladder_of(module, box)).ratings
-
     def standings(self, module: str, box: str, skip: int, limit: int) -> tuple[list[LadderRow], int]:
         """Some of the rated members, best first, and how many there are. Guests and former members are not listed."""
         with self._storage.read() as tx:

@@ -2,8 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import sqrt
 from typing import NamedTuple
@@ -79,17 +78,6 @@ def interval(wins: int, games: int) -> tuple[float, float]:
     return max((middle - spread) / (games + _Z**2), 0.0), min((middle + spread) / (games + _Z**2), 1.0)
 
 
-@dataclass
-class _Counts:
-    outcomes: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    on_time: Counter[str] = field(default_factory=Counter)
-    """By side."""
-
-    def tally(self, variant: Variant) -> Tally:
-        sides = [SideRecord(side, of["won"], of["drew"], of["lost"]) for side, of in sorted(self.outcomes.items())]
-        return Tally(variant, sides, max(side.games for side in sides), max(self.on_time.values(), default=0))
-
-
 class Statistics:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
@@ -106,17 +94,17 @@ class Statistics:
 
         A private game counts only for members, and only if none of the words shown for it are its players' own.
         """
-        ladder, found = ladder_of(module.id, box), defaultdict[Variant, _Counts](_Counts)
+        ladder = ladder_of(module.id, box)
+        found = defaultdict[Variant, defaultdict[str, Counter[str]]](lambda: defaultdict(Counter))
         typed = module.name_seats or not all(option.choices for option in module.options)
         with self._storage.read() as tx:
             results = result_lists.count_in(tx, ladder)
         for row in self._side_counts(ladder, results):
             changed = not box and row.data_hash not in self._hashes(module)
             if row.public or (for_member and not (box or changed or typed)):
-                counts, side = found[_variant(module, row, changed=changed)], named(row.side, module.id)
-                counts.outcomes[side][row.outcome] += row.games
-                counts.on_time[side] += row.games * (row.reason == "clock")
-        tallies = [counts.tally(variant) for variant, counts in found.items()]
+                counts = found[_variant(module, row, changed=changed)][named(row.side, module.id)]
+                counts.update({row.outcome: row.games, "on time": row.games * (row.reason == "clock")})
+        tallies = [_tally(variant, by_side) for variant, by_side in found.items()]
         tallies.sort(key=lambda each: (bool(each.variant.computer), -each.games, each.variant))
         return tallies[:MOST_VARIANTS]
 
@@ -129,6 +117,11 @@ class Statistics:
         if module.id not in self._own_data:
             self._own_data[module.id] = (data_hash(module.load_data(None)), *module.earlier_data)
         return self._own_data[module.id]
+
+
+def _tally(variant: Variant, by_side: Mapping[str, Counter[str]]) -> Tally:
+    sides = [SideRecord(side, of["won"], of["drew"], of["lost"]) for side, of in sorted(by_side.items())]
+    return Tally(variant, sides, max(side.games for side in sides), max(of["on time"] for of in by_side.values()))
 
 
 def _variant(module: Module, row: SideCount, *, changed: bool) -> Variant:

@@ -8,10 +8,9 @@ import pytest
 
 from pbem.host import Host, Settings
 from pbem.host.club.ladder import Ladder, Rating
-from pbem.host.club.ratings import Ratings
 from pbem.store.result_lists import RatedSeat
 from tests.support import forking
-from tests.support.club import account_of, beat, join_club, result_of
+from tests.support.club import account_of, beat, join_club, ratings_of, result_of
 from tests.support.hosting import ANN, BOB, play, seated, started
 from tests.web.visitor import code_in, mail_to
 
@@ -61,7 +60,7 @@ def test_a_side_that_resigned_loses_to_those_that_drew_and_an_umpire_has_no_rati
     for seat, line in (("c", "resign confirm"), ("a", "offer draw"), ("b", "accept draw")):
         play(host, game, seat, line)
     assert [seat.outcome for seat in result_of(host, game)[1].values()] == ["drew", "drew", "lost", ""]
-    rated = host.ratings.of("tabletop")
+    rated = ratings_of(host, "tabletop")
     assert rated.keys() == {ann, bob, cat} and rated[cat].points < 1500 < rated[ann].points
 
 
@@ -73,7 +72,7 @@ def test_the_running_figures_equal_a_rebuild_whatever_the_order_in_which_games_a
     for game in games:
         clock.now = start + timedelta(seconds=ends[game])
         play(chance.choice(workers), game, chance.choice(("red", "blue")), "resign confirm")
-        assert chance.choice(workers).ratings.of("race") == Ratings(workers[0].storage).of("race")
+        assert ratings_of(chance.choice(workers), "race") == ratings_of(workers[0], "race", afresh=True)
     with workers[1].storage.read() as tx:
         assert list(workers[1].ratings.ladder(tx, "race").changes) == sorted(games, key=lambda each: (ends[each], each))
 
@@ -88,19 +87,21 @@ def test_only_rated_games_count_and_only_members_with_five_have_a_rank(host):
         [(1, "Ann"), (2, "Bob"), (None, "Cat")],
         3,
     )
-    assert str(host.ratings.of("race")[cat.id]) == "1560?"
-    before = host.ratings.of("race")
+    assert str(ratings_of(host, "race")[cat.id]) == "1560?"
+    before = ratings_of(host, "race")
     host.seating.delete(account_of(host, BOB))
-    assert Ratings(host.storage).of("race") == before and host.ratings.standings("race", "", 0, 9)[0][0].member == ann
+    assert (
+        ratings_of(host, "race", afresh=True) == before and host.ratings.standings("race", "", 0, 9)[0][0].member == ann
+    )
 
 
 def test_a_rating_follows_its_account_to_a_new_address_and_takes_in_a_guests_games_there(host):
     ann = join_club(host, ANN)
     beat(host, ANN, BOB), beat(host, CAT, BOB)
-    assert host.ratings.of("race")[ann.id].won == 1
+    assert ratings_of(host, "race")[ann.id].won == 1
     host.accounts.ask_to_move(account := account_of(host, ANN), CAT)
     host.accounts.move(account, code_in(mail_to(host, CAT)), session="")
-    assert host.members.of(account_of(host, CAT)) == ann and host.ratings.of("race")[ann.id].won == 2
+    assert host.members.of(account_of(host, CAT)) == ann and ratings_of(host, "race")[ann.id].won == 2
 
 
 def test_an_import_of_a_rated_game_is_not_rated(open_host, tmp_path, clock):
@@ -109,4 +110,4 @@ def test_an_import_of_a_rated_game_is_not_rated(open_host, tmp_path, clock):
     host = open_host(forking.MODULES)
     host.import_log(log)
     host.old_results.fill_in()
-    assert [info.rated for info in host.games()] == [False] and host.ratings.of("race") == {}
+    assert [info.rated for info in host.games()] == [False] and ratings_of(host, "race") == {}

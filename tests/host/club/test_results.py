@@ -6,7 +6,7 @@ from pbem.errors import BadRequest
 from pbem.host import RATED, Terms
 from pbem.store.members import members_among
 from tests.support import forking, timekeeping, upgrading
-from tests.support.club import account_of, beat, join_club, result_of
+from tests.support.club import account_of, beat, join_club, ratings_of, result_of
 from tests.support.hosting import ANN, BOB, play, sql, started, stored
 from tests.support.restoring import sites  # noqa: F401
 from tests.web.visitor import mail_to, words_of
@@ -86,7 +86,7 @@ def test_a_restored_game_is_rated_once_and_staying_away_from_it_escapes_no_loss(
     play(host, game, "blue", "resign confirm")
     host.old_results.fill_in()
     assert result_of(host, first) == (None, None) and result_of(host, game)[0].first_game == first
-    assert host.ratings.of("race")[bob.id].lost == 2 and len(host.ratings.of("race")) == 2
+    assert ratings_of(host, "race")[bob.id].lost == 2 and len(ratings_of(host, "race")) == 2
 
 
 def test_a_rematch_is_rated_as_its_game_was(host):

@@ -4,7 +4,7 @@ import pytest
 
 from pbem.host.club.statistics import SideRecord, Tally, Variant, interval
 from tests.support import forking, upgrading
-from tests.support.club import account_of, beat, join_club
+from tests.support.club import account_of, beat, join_club, ratings_of
 from tests.support.hosting import ANN, BOB, play, seated, started
 
 
@@ -68,7 +68,7 @@ def test_a_box_has_its_own_figures_and_a_private_unrated_game_does_not_show_its_
     assert finish(public=False) == [[], []]
     assert finish(public=False, rated=True) == [["Alder Bridge"], []]
     assert counts(host, "tabletop", "Alder Bridge") == []
-    assert host.ratings.of("tabletop", "alder  bridge")[ann.id].won == 1 and host.ratings.of("tabletop") == {}
+    assert ratings_of(host, "tabletop", "alder  bridge")[ann.id].won == 1 and ratings_of(host, "tabletop") == {}
     host.members.show_page(account_of(host, ANN), to_anybody=True)
     assert [len(host.profiles.of(ann.id, reader, 0, 9).ratings) for reader in (ann, None)] == [1, 0]
     assert finish(rated=True) == [["Alder Bridge"]] * 2
