@@ -2,10 +2,10 @@
 
 from flask import Blueprint
 
-from pbem.web.club import challenges, front, records, tournaments
+from pbem.web.club import challenges, membership, records, tournaments
 
 routes = Blueprint("club", __name__, url_prefix="/club")
-routes.register_blueprint(front.routes)
+routes.register_blueprint(membership.routes)
 routes.register_blueprint(records.routes)
 routes.register_blueprint(challenges.routes)
 routes.register_blueprint(tournaments.routes)
