@@ -34,10 +34,9 @@ from pbem.host.club.statistics import Statistics
 from pbem.host.club.tournaments.catalogue import TournamentCatalogue
 from pbem.host.club.tournaments.commands import TournamentCommands
 from pbem.host.club.tournaments.lines import TournamentLines
-from pbem.host.club.tournaments.notices import TournamentNotices
 from pbem.host.club.tournaments.upkeep import TournamentUpkeep
 from pbem.host.commands import outages
-from pbem.host.commands.account_inbox import AccountInbox
+from pbem.host.commands.account_inbox import AccountInbox, AccountLines
 from pbem.host.commands.account_lines import AccountCommands
 from pbem.host.commands.bots import Bots
 from pbem.host.commands.clocks import Clocks
@@ -170,6 +169,8 @@ class Host(Access):
         )
         self.rematches = Rematches(storage, repository, catalogue, new_games, boxes)
         self.plans = Plans(storage, repository, plan_store, handler, self._submit_service, outbox)
+        account_lines: AccountLines = {}  # filled in below, by parts that also send mail through the inbox
+        self.account_inbox = account_inbox = AccountInbox(storage, outbox, clock, account_lines)
         self.members = members = Members(storage, clock)
         self.old_results = OldResults(storage, repository, loader, clock)
         self.ratings, self.statistics = Ratings(storage), Statistics(storage)
@@ -177,13 +178,7 @@ class Host(Access):
         record_lines = RecordLines(modules, members, self.ratings, self.statistics, self.profiles)
         self.challenge_list = challenge_list = ChallengeList(storage, modules, self.ratings, clock)
         self.challenge_mail = challenge_mail = ChallengeMail(
-            storage,
-            challenge_list,
-            members,
-            SendingQuota.of(settings),
-            lambda tx, address, news: self.account_inbox.send_news(tx, address, news),
-            public_url,
-            clock,
+            storage, challenge_list, members, SendingQuota.of(settings), account_inbox, clock
         )
         self.challenges = Challenges(
             storage, keys, modules, challenge_list, challenge_mail, members, self.accounts, boxes, new_games, clock
@@ -191,11 +186,10 @@ class Host(Access):
         self.challenge_upkeep = ChallengeUpkeep(
             storage, repository, recorder, self.challenges, challenge_mail, reads_mailbox, clock
         )
-        notices = TournamentNotices(lambda *news: self.account_inbox.send_news(*news), public_url)
         self.tournaments = TournamentCatalogue(storage, keys, catalogue)
-        self.organising = TournamentCommands(storage, modules, catalogue, self.ratings, notices, clock)
+        self.organising = TournamentCommands(storage, modules, catalogue, self.ratings, account_inbox, clock)
         self.running_tournaments = TournamentUpkeep(
-            storage, repository, catalogue, new_games, self.seating, outbox, notices, reads_mailbox, clock
+            storage, repository, catalogue, new_games, self.seating, outbox, account_inbox, reads_mailbox, clock
         )
         games_by_mail = GamesByMail(
             modules,
@@ -210,19 +204,18 @@ class Host(Access):
         )
         account_commands = AccountCommands(storage, keys, outbox, self.accounts, self.seating, catalogue, clock)
         self.webhooks = Webhooks(storage, keys, settings.webhook_hosts, clock)
-        account_lines = {
+        account_lines |= {
             **games_by_mail.lines(),
             **ChallengeLines(modules, members, boxes, self.challenges, challenge_list, challenge_mail).lines(),
-            **TournamentLines(storage, modules, self.organising, self.tournaments, notices, clock).lines(),
+            **TournamentLines(storage, modules, self.organising, self.tournaments, account_inbox, clock).lines(),
             **record_lines.lines(),
             **account_commands.lines(),
             **WebhookCommands(self.webhooks).lines(),
         }
-        self.account_inbox: AccountInbox = AccountInbox(storage, outbox, clock, account_lines)
         self.webhook_sender = WebhookSender(
-            storage, keys, repository, settings.webhook_hosts, clock, public_url, self.account_inbox.tell
+            storage, keys, repository, settings.webhook_hosts, clock, public_url, account_inbox.send_news
         )
-        seat_lines = SeatLines(storage, keys, outbox, self.seating, games_by_mail, self.account_inbox)
+        seat_lines = SeatLines(storage, keys, outbox, self.seating, games_by_mail, account_inbox)
         self.inbox = Inbox(
             storage,
             keys,

@@ -1,6 +1,6 @@
 """The mail about challenges that answers nobody: that one has closed, and that there are new ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -10,6 +10,7 @@ from pbem.errors import BadRequest
 from pbem.host.accounts.accounts import NEEDS_AN_ADDRESS, Account
 from pbem.host.club.challenge_list import CHALLENGES_ON_A_PAGE, LIFETIME, Challenge, ChallengeList
 from pbem.host.club.members import Members, mail_address_of
+from pbem.host.commands.account_inbox import AccountInbox
 from pbem.host.messaging.cadence import cadence_of
 from pbem.host.messaging.notices import MailAnswer
 from pbem.host.messaging.sending_quota import SendingQuota
@@ -50,8 +51,7 @@ class ChallengeMail:
     listed: ChallengeList
     members: Members
     quota: SendingQuota | None
-    send: Callable[[Transaction, str, MailAnswer], None]
-    public_url: Callable[[], str | None]
+    inbox: AccountInbox
     clock: Callable[[], datetime]
 
     def is_subscribed(self, member: Member) -> bool:
@@ -81,8 +81,7 @@ class ChallengeMail:
                 own = who.id == challenge.poster.id
                 whose = "Your challenge" if own else f"The challenge from {challenge.poster.label}"
                 again = f' To post it again, send "repost challenge {challenge.id}".' * (own and not but)
-                said = (f"{why}{again}", *self._link())
-                self.send(tx, address, MailAnswer(subject=f"{whose} to {challenge.title} has closed", remarks=said))
+                self._send(tx, address, f"{whose} to {challenge.title} has closed", f"{why}{again}")
 
     def announce(self) -> None:
         """Those for whom there is no room now come first next time, and hear only of what is still open then."""
@@ -118,9 +117,9 @@ class ChallengeMail:
         row.next_mail_at = now + (timedelta(days=1) if cadence_of(tx, address) == "daily" else BETWEEN_ANNOUNCEMENTS)
         subject = f"{len(news)} new challenges" if news[1:] else f"A new challenge to {news[0].title}"
         said = 'For all that are open, send "challenges". To get no more of these, send "announce challenges off".'
-        listed = Answer("", tuple(in_mail(each, member) for each in news))
-        self.send(tx, address, MailAnswer(subject=subject, remarks=(said, *self._link()), answers=(listed,)))
+        self._send(tx, address, subject, said, Answer("", tuple(in_mail(each, member) for each in news)))
         return True
 
-    def _link(self) -> Sequence[str]:
-        return [f"The challenges are also at {url}/club/challenges"] if (url := self.public_url()) else []
+    def _send(self, tx: Transaction, address: str, subject: str, text: str, *answers: Answer) -> None:
+        link = [f"The challenges are also at {url}/club/challenges"] if (url := self.inbox.outbox.public_url()) else []
+        self.inbox.send_news(tx, address, MailAnswer(subject=subject, remarks=(text, *link), answers=answers))

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -32,7 +32,7 @@ from pbem.store.tables import OutboxRow
 
 MOST_ACCOUNT_LINES = 20
 
-AccountLines = Mapping[type[Order], Callable[[Account, Any], str | Sequence[Block]]]
+AccountLines = dict[type[Order], Callable[[Account, Any], str | Sequence[Block]]]
 """Each line, with the function that carries it out for a proven account.
 
 The function gives a sentence or some blocks for the answer, or raises a `HostError`. No transaction is open around it.
@@ -77,12 +77,8 @@ class AccountInbox:
         limits.FURTHER_MAILS.spend(tx, address.lower(), self.clock())
         self._answer(tx, address.lower(), MailAnswer(answers=(self._menu(),)), None)
 
-    def tell(self, tx: Transaction, address: str, text: str) -> None:
-        """Queues a mail that says this, and waits through quiet hours. A reply to it can use the lines."""
-        self.send_news(tx, address, MailAnswer(remarks=(text,)))
-
     def send_news(self, tx: Transaction, address: str, news: MailAnswer) -> None:
-        """As `tell`, with a subject and blocks of its own. A download has been asked for, so it goes at once."""
+        """Queues a mail whose reply can use the lines. It waits through quiet hours, unless it brings a download."""
         tx.lock_common()
         self._answer(tx, address.lower(), news, None).kind = ACCOUNT if news.download else ACCOUNT_NEWS
 

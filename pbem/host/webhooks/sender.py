@@ -11,6 +11,7 @@ import msgspec
 from pbem.errors import BadRequest, DamagedGame, NoSuchGame, Unavailable
 from pbem.host.keyring import Keyring
 from pbem.host.messaging.club_channel import CLUB, WebhookNotice
+from pbem.host.messaging.notices import MailAnswer
 from pbem.host.messaging.outbox import LEASE, pause_after
 from pbem.host.messaging.webhook_wording import CALLS, NEWS, seat_notice
 from pbem.host.model.records import HOST
@@ -43,8 +44,8 @@ class WebhookSender:
     listed: Collection[str]
     clock: Callable[[], datetime]
     public_url: Callable[[], str | None]
-    tell: Callable[[Transaction, str, str], None]
-    """Queues a mail about an account: to this address, with this text."""
+    send_news: Callable[[Transaction, str, MailAnswer], None]
+    """Queues a mail about an account, to this address."""
 
     def send(self, stopping: Callable[[], bool] = lambda: False) -> int:
         """Posts every notice that is ready, and returns the count. No transaction is open during a request."""
@@ -135,12 +136,11 @@ class WebhookSender:
         account = accounts.account(tx, HOST if club else hook.owner)
         if account and account.address and not account.barred:
             whose, name = ("The club's", "club webhook") if club else ("Your", "webhook")
-            self.tell(
-                tx,
-                account.address,
+            text = (
                 f"{whose} webhook ({hook.label}) is switched off. {hook.trouble} To switch it on again, reply with "
-                f'"test {name}". For another, reply with "set {name}" and its URL.',
+                f'"test {name}". For another, reply with "set {name}" and its URL.'
             )
+            self.send_news(tx, account.address, MailAnswer(remarks=(text,)))
 
 
 def _quiet_until(tx: Transaction, notice: WebhookNoticeRow, now: datetime) -> datetime | None:

@@ -20,7 +20,7 @@ from pbem.host.accounts.members import holder_of, member_at
 from pbem.host.club.members import NEEDS_A_NAME, member_named
 from pbem.host.club.ratings import Ratings
 from pbem.host.club.tournaments.decisions import decide_game, record_cancellation, record_withdrawal
-from pbem.host.club.tournaments.notices import TournamentNotices
+from pbem.host.club.tournaments.notices import tell
 from pbem.host.club.tournaments.regulations import (
     LONGEST_REASON,
     LONGEST_TITLE,
@@ -29,6 +29,7 @@ from pbem.host.club.tournaments.regulations import (
     read_text,
 )
 from pbem.host.club.tournaments.tournament import Tournament, read_tournament, row_of
+from pbem.host.commands.account_inbox import AccountInbox
 from pbem.host.creation.notaries import new_id
 from pbem.host.creation.terms import Terms
 from pbem.host.queries.catalogue import Catalogue
@@ -55,7 +56,7 @@ class TournamentCommands:
     modules: Mapping[str, Module]
     catalogue: Catalogue
     ratings: Ratings
-    notices: TournamentNotices
+    inbox: AccountInbox
     clock: Callable[[], datetime]
 
     def announce(
@@ -135,7 +136,7 @@ class TournamentCommands:
                 )
             else:
                 record_withdrawal(tx, tournament, own.number, self.clock())
-                self.notices.tell(tx, tournament, {tournament.organiser} - {me}, f"{own.name} has withdrawn.")
+                tell(self.inbox, tx, tournament, {tournament.organiser} - {me}, f"{own.name} has withdrawn.")
         return f"You are out of {tournament.title}."
 
     # For the organiser
@@ -153,7 +154,7 @@ class TournamentCommands:
                 _set_state(tx, tournament, member, "invited")
             answer = f'To accept, reply with "tournament enter {id}". To decline: "tournament withdraw {id}".'
             terms = describe_regulations(tournament.regulations, self.modules.get(tournament.record.module))
-            self.notices.tell(tx, tournament, new, f"{tournament.organiser_name} invites you. {terms} {answer}")
+            tell(self.inbox, tx, tournament, new, f"{tournament.organiser_name} invites you. {terms} {answer}")
         return f"Invited: {len(new)}." + f" Asked or entered before: {len(named) - len(new)}." * (len(new) < len(named))
 
     def start(self, account: Account, id: str) -> None:
@@ -169,7 +170,7 @@ class TournamentCommands:
                 raise BadRequest("That member is not in the tournament.")
             if tournament.state == "entering":
                 _set_state(tx, tournament, own.member.id, "removed")
-                self.notices.tell(tx, tournament, {own.member.id} - {me}, "The organiser has taken you off the list.")
+                tell(self.inbox, tx, tournament, {own.member.id} - {me}, "The organiser has taken you off the list.")
                 return
             _expect_state(tournament, "running")
             assert own.number
@@ -262,7 +263,7 @@ class TournamentCommands:
                 f"It has begun, and you are player {row.number} of {len(playing)}. {said} "
                 f'Each game sends its own invitation.{naming} To leave, send "tournament withdraw {tournament.id}".'
             )
-            self.notices.tell(tx, tournament, [row.member], text)
+            tell(self.inbox, tx, tournament, [row.member], text)
 
     def _signed(self, tx: Transaction, account: Account, tournament: Tournament, reason: str) -> dict[str, Any]:
         """The fields that every decision of an organiser's has."""
@@ -278,7 +279,7 @@ class TournamentCommands:
         record = read_tournament(tx, tournament.id).record
         last = next(each for each in reversed(record.decisions) if each.kind != "forfeit")
         text = f"Game {last.pairing}: " * bool(last.pairing) + wording.decision_text(record, last)
-        self.notices.tell(tx, tournament, whom, text + "." * (text[-1] not in ".!?"))
+        tell(self.inbox, tx, tournament, whom, text + "." * (text[-1] not in ".!?"))
 
     @contextmanager
     def _changing(self, account: Account, id: str) -> Iterator[tuple[Transaction, Tournament, str]]:

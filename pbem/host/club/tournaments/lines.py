@@ -14,9 +14,9 @@ from pbem.host.accounts import limits
 from pbem.host.accounts.accounts import Account
 from pbem.host.club.tournaments.catalogue import TournamentCatalogue
 from pbem.host.club.tournaments.commands import TournamentCommands
-from pbem.host.club.tournaments.notices import TournamentNotices
 from pbem.host.club.tournaments.regulations import describe_regulations
-from pbem.host.commands.account_inbox import AccountLines
+from pbem.host.commands.account_inbox import AccountInbox, AccountLines
+from pbem.host.messaging.notices import MailAnswer
 from pbem.host.storage import Storage
 from pbem.store.database import COMMON
 
@@ -66,7 +66,7 @@ class TournamentLines:
     modules: Mapping[str, Module]
     commands: TournamentCommands
     catalogue: TournamentCatalogue
-    notices: TournamentNotices
+    inbox: AccountInbox
     clock: Callable[[], datetime]
 
     def lines(self) -> AccountLines:
@@ -94,7 +94,8 @@ class TournamentLines:
         assert account.address
         with self.storage.write(COMMON) as tx:
             limits.FURTHER_MAILS.spend(tx, account.holder, self.clock())
-            self.notices.send_logs(tx, tournament, account.address)
+            logs = MailAnswer(subject=f"The logs of {tournament.title}", download=tournament.id)
+            self.inbox.send_news(tx, account.address, logs)
         return "A mail with the logs is on its way."
 
     def _show(self, account: Account, line: ShowTournament) -> Sequence[Block]:

@@ -15,8 +15,9 @@ from pbem.audit.tournaments.record import Result
 from pbem.errors import BadRequest, DamagedGame, Unavailable
 from pbem.host.accounts.members import holder_of, member_at
 from pbem.host.club.tournaments.decisions import decide_game, record_cancellation, record_withdrawal
-from pbem.host.club.tournaments.notices import TournamentNotices
+from pbem.host.club.tournaments.notices import tell
 from pbem.host.club.tournaments.tournament import Tournament, read_tournament, row_of
+from pbem.host.commands.account_inbox import AccountInbox
 from pbem.host.commands.new_games import NewGames
 from pbem.host.commands.seating import SeatService
 from pbem.host.creation.notaries import NotRegistered
@@ -56,7 +57,7 @@ class TournamentUpkeep:
     new_games: NewGames
     seating: SeatService
     outbox: Outbox
-    notices: TournamentNotices
+    inbox: AccountInbox
     reads_mailbox: bool
     clock: Callable[[], datetime]
 
@@ -115,10 +116,10 @@ class TournamentUpkeep:
         why = "Its organiser has left this site."
         if tournament.state == "entering":
             whom = record_cancellation(tx, tournament, self.clock(), reason=why)
-            self.notices.tell(tx, tournament, whom, f"It is cancelled. {why}")
+            tell(self.inbox, tx, tournament, whom, f"It is cancelled. {why}")
         else:
             row_of(tx, tournament.id).organiser = host = member_at(tx, HOST, self.clock()).id
-            self.notices.tell(tx, tournament, [host], f"{why} You organise it now: see whether a game needs a ruling.")
+            tell(self.inbox, tx, tournament, [host], f"{why} You organise it now: see whether a game needs a ruling.")
 
     def _tell_if_stalled(self, tournament: Tournament, pairing: Pairing, since: datetime) -> None:
         if self.clock() - since < STALLED:
@@ -130,7 +131,7 @@ class TournamentUpkeep:
                     f"Nothing has happened for {STALLED.days} days in game {pairing.label}, "
                     f"{wording.versus(tournament.record, pairing)}. You can rule on it."
                 )
-                self.notices.tell(tx, tournament, [tournament.organiser], text)
+                tell(self.inbox, tx, tournament, [tournament.organiser], text)
 
     def _attend(self, id: str, label: str, game: str, created_at: datetime) -> None:
         """Forfeits a game that is not joined in time, and closes one that no longer counts."""
@@ -250,7 +251,7 @@ class TournamentUpkeep:
             return
         row, now = row_of(tx, tournament.id), self.clock()
         if trouble and trouble != row.trouble:
-            self.notices.tell(tx, tournament, [tournament.organiser], f"{trouble} It is tried again by itself.")
+            tell(self.inbox, tx, tournament, [tournament.organiser], f"{trouble} It is tried again by itself.")
         row.trouble = trouble
         for each in tournament.schedule.pairings:
             if each.state == "unsettled" and (started := tournaments.pairing(tx, row.id, each.label)):
@@ -258,14 +259,13 @@ class TournamentUpkeep:
                 if not started.warned_at or started.warned_at < result.ended_at:
                     started.warned_at = now
                     text = f"Game {wording.pairing_line(tournament.record, each)}"
-                    self.notices.tell(tx, tournament, [tournament.organiser], text)
+                    tell(self.inbox, tx, tournament, [tournament.organiser], text)
         if tournament.schedule.is_over:
             text = "After a ruling: " if row.ended_at else "It is over. "
             text += wording.outcome_text(tournament.record, tournament.schedule, tournament.standings)
             row.state, row.ended_at = "over", row.ended_at or now
-            self.notices.tell(
-                tx, tournament, [tournament.organiser, *(each.id for each in tournament.players.values())], text
-            )
+            everybody = [tournament.organiser, *(each.id for each in tournament.players.values())]
+            tell(self.inbox, tx, tournament, everybody, text)
             if tournament.record.public:
                 post_to_club(tx, tournament.title, text, tournament.path, now)
 
