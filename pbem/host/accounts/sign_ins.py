@@ -47,7 +47,7 @@ class SignIns:
     def for_the_host(self) -> Link:
         """A new link for the host, good for one use."""
         with self.storage.write(COMMON) as tx:
-            token = self._open(tx, None, None, PRINTED_LIFETIME)[1]
+            token = self.keys.sign_in_token(self._open(tx, None, None, PRINTED_LIFETIME).id)
         return Link(token, f"{self.base_url()}/signin/{token}")
 
     def ask(self, typed: str, *, browser: str, client: str, onward: str | None = None) -> str:
@@ -59,11 +59,11 @@ class SignIns:
             if former := former_spelling(typed):
                 # An account or a seat may be stored under it. It is another mailbox, so it gets a link of its own.
                 limits.SIGN_INS_OF_AN_ADDRESS.spend(tx, former, now)
-                row = self._open(tx, former, token_hash(browser), MAILED_LIFETIME)[0]
+                row = self._open(tx, former, token_hash(browser), MAILED_LIFETIME)
                 row.expires_at -= timedelta(microseconds=1)  # the page names the address that expires last
                 if accounts.is_known(tx, former) and self._admits(tx, former):
                     self.outbox.to_address(tx, former, SIGN_IN, sign_in=row.id)
-            row = self._open(tx, address, token_hash(browser), MAILED_LIFETIME)[0]
+            row = self._open(tx, address, token_hash(browser), MAILED_LIFETIME)
             row.onward = onward
             if self._admits(tx, address) and self._has_room(tx, address):
                 self.outbox.to_address(tx, address, SIGN_IN, sign_in=row.id)
@@ -97,14 +97,11 @@ class SignIns:
                 return self._begin(tx, found)
         raise found  # after the commit, so that the guess is counted
 
-    def _open(
-        self, tx: Transaction, address: str | None, asker: str | None, lifetime: timedelta
-    ) -> tuple[SignInRow, str]:
+    def _open(self, tx: Transaction, address: str | None, asker: str | None, lifetime: timedelta) -> SignInRow:
         now, name = self.clock(), secrets.token_hex(16)
-        token = self.keys.sign_in_token(name)
-        row = SignInRow(id=name, token_hash=token_hash(token), address=address, asker=asker, expires_at=now + lifetime)
-        tx.add(row)
-        return row, token
+        hashed = token_hash(self.keys.sign_in_token(name))
+        tx.add(row := SignInRow(id=name, token_hash=hashed, address=address, asker=asker, expires_at=now + lifetime))
+        return row
 
     def _linked(self, tx: Transaction, token: str) -> SignInRow:
         if row := accounts.sign_in_with(tx, token_hash(token), self.clock()):

@@ -209,8 +209,8 @@ class TournamentCommands:
             raise BadRequest(f"A ruling is one of: {', '.join(wording.RULINGS)}.")
         with self._organising(account, id) as (tx, tournament, _):
             _expect_state(tournament, "running", "over")
-            ended_at = tournament.ended_at
-            if tournament.state == "over" and ended_at and self.clock() > ended_at + RULINGS_AFTER_THE_END:
+            row = row_of(tx, tournament.id)
+            if row.state == "over" and row.ended_at and self.clock() > row.ended_at + RULINGS_AFTER_THE_END:
                 raise BadRequest(f"The results became final {RULINGS_AFTER_THE_END.days} days after the end.")
             if not (pairing := tournament.schedule.find(label.strip().lower())):
                 raise BadRequest(f'The tournament has no game "{label[:20]}".')
@@ -225,7 +225,7 @@ class TournamentCommands:
                 raise BadRequest(
                     f"Game {later} followed from the present result of game {pairing.label}, so that stands."
                 )
-            row_of(tx, tournament.id).state = "running"
+            row.state = "running"
             self._tell_of_last(tx, tournament, [tournament.players[each].id for each in pairing.players])
 
     def cancel(self, account: Account, id: str, reason: str) -> None:

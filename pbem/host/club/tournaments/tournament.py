@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -46,7 +45,6 @@ class Tournament:
     """`entering`, `running`, `over` or `cancelled`."""
     trouble: str
     listed: bool
-    ended_at: datetime | None
     regulations: Regulations
     organiser: str
     """A member's id."""
@@ -163,7 +161,6 @@ def read_tournament(tx: Transaction, id: str) -> Tournament:
         state=row.state,
         trouble=row.trouble,
         listed=row.listed,
-        ended_at=row.ended_at,
         regulations=regulations,
         organiser=row.organiser,
         organiser_name=names[row.organiser],
