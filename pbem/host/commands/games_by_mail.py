@@ -173,12 +173,16 @@ class GamesByMail:
         if not infos:
             raise BadRequest(f"There is no game {line.game[:40]} that is yours or public.")
         (info,), given = infos, read_settings(line.settings)
-        choices, module = _choices(account, given), registry.find(info.module, self.modules)
-        holders = _holders(account, module, given, [seat.seat for seat in info.seats])
+        if "rated" in given:
+            raise BadRequest('A fork cannot be rated. Leave "rated" out.')
+        fields = {name: given.pop(name, "") for name in (*CLOCK_FIELDS, "access")}
+        choices: dict[str, Any] = {"clock": clock_from(fields), "public": is_public(fields), "propose_notary": None}
+        holders = _holders(account, registry.find(info.module, self.modules), given, [seat.seat for seat in info.seats])
         box = self.boxes.of_game(info.id)
         choices |= {"with_attachments": played, "with_box": box is not None and self.boxes.owns(account.id, box)}
         with self._limits(account, holders):
-            return _started("The fork", self.new_games.fork(info.id, line.event, holders, **choices))
+            fork = self.new_games.fork(info.id, line.event, holders, news=_started_by(account), **choices)
+        return _started("The fork", fork)
 
     def _save_setup(self, account: Account, line: SaveSetup) -> str:
         if not (held := self.seating.held(account, line.game)):
@@ -192,15 +196,6 @@ class GamesByMail:
     def _limits(self, account: Account, holders: Mapping[str, str]) -> AbstractContextManager[None]:
         invitations = sum(holder.lower() not in (account.holder, BOT, HOST) for holder in holders.values())
         return self.accounts.starting_a_game(account, invitations)
-
-
-def _choices(account: Account, given: dict[str, str]) -> dict[str, Any]:
-    """Takes out a fork's settings, as arguments for `NewGames`."""
-    if "rated" in given:
-        raise BadRequest('A fork cannot be rated. Leave "rated" out.')
-    fields = {name: given.pop(name, "") for name in (*CLOCK_FIELDS, "access")}
-    clock, news = clock_from(fields), _started_by(account)
-    return {"public": is_public(fields), "clock": clock, "news": news, "propose_notary": None}
 
 
 def _holders(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from pbem.engine import registry
 from pbem.engine.contract import Json, Module
@@ -12,7 +13,7 @@ from pbem.engine.play.clock import ClockSettings
 from pbem.engine.play.forks import check_point
 from pbem.errors import BadRequest, NotForkable, Unavailable
 from pbem.host.commands.rolls import Rolls
-from pbem.host.creation.factory import GameFactory, GameSettings, seat_rows, setup_of
+from pbem.host.creation.factory import GameFactory, seat_rows, setup_of
 from pbem.host.creation.fork_identities import too_deep
 from pbem.host.creation.notaries import Notaries
 from pbem.host.creation.setup import holders_for, set_up_game, why_not_rated
@@ -50,14 +51,11 @@ class NewGames:
         terms: Terms,
         seats: Mapping[str, str],
         *,
-        data: Path | None = None,
         mailed: bool = True,
-        news: str = "",
         propose_notary: bool | None = None,
-        pairing: Json | None = None,
-        also: Callable[[Transaction, str], None] | None = None,
+        **more: Any,
     ) -> str:
-        """Creates a game on these terms, as `create` does."""
+        """Creates a game on these terms. It takes those arguments of `create` that the terms do not settle."""
         box = None
         if terms.box:
             with self.storage.read() as tx:
@@ -67,15 +65,12 @@ class NewGames:
             seats,
             options=terms.options,
             public=terms.public,
-            data=data,
             box=box,
             clock=terms.clock,
             rated=terms.rated,
             mailed=mailed or terms.clock is not None,
-            news=news,
             propose_notary=propose_notary,
-            pairing=pairing,
-            also=also,
+            **more,
         )
 
     def create(
@@ -110,7 +105,7 @@ class NewGames:
             live = self.factory.build(setup, self.notaries.register(setup.seats.values()))
         except SetupError as error:
             raise BadRequest(str(error)) from None
-        with self._starting(live, holders, GameSettings(public, mailed), news, propose_notary) as tx:
+        with self._starting(live, holders, public, mailed, news, propose_notary) as tx:
             if box:
                 hold(tx, live.id, box.box, box.setup)
             if also:
@@ -158,9 +153,7 @@ class NewGames:
         if why := too_large_to_fork(branch.size):
             raise NotForkable(f"{why} Fork it at an earlier event.")
         live = self.factory.build(setup, self.notaries.register(setup.seats.values()), branch)
-        with self._starting(
-            live, holders, GameSettings(was_public and public is not False, mailed), news, propose_notary
-        ) as tx:
+        with self._starting(live, holders, was_public and public is not False, mailed, news, propose_notary) as tx:
             if with_attachments:
                 inherit(tx, parent.id, live.id)
             elif with_box and (held := boxes.of_game(tx, parent.id)):
@@ -174,12 +167,12 @@ class NewGames:
 
     @contextmanager
     def _starting(
-        self, live: LiveGame, holders: Mapping[str, str], settings: GameSettings, news: str, propose: bool | None
+        self, live: LiveGame, holders: Mapping[str, str], public: bool, mailed: bool, news: str, propose: bool | None
     ) -> Iterator[Transaction]:
         """The block runs between storing the game and its first append."""
         may_propose = propose is not False and not live.created.notary and self.public_url()
         with self.storage.write(live.id) as tx:
-            self.factory.store(tx, live, seat_rows(holders), settings)
+            self.factory.store(tx, live, seat_rows(holders), public, mailed)
             if may_propose and (propose or hosts_seats(tx, live.id)) and invited_holders(tx, live.id):
                 tx.add(dial_outs.ProposalRow(game=live.id))
             yield tx

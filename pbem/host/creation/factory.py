@@ -34,13 +34,6 @@ from pbem.store.database import Transaction
 from pbem.store.tables import ClaimRow, GameRow, SeatRow
 
 
-class GameSettings(NamedTuple):
-    """A new game's settings that are stored outside its log."""
-
-    public: bool
-    mailed: bool
-
-
 class Branch(NamedTuple):
     """Where a fork leaves its parent, and the match as it stands there."""
 
@@ -123,7 +116,7 @@ class GameFactory:
         for seat in seats:
             if (joined := old.match.meta.seats.get(seat.seat)) and (seat.address or seat.holder != INVITED):
                 seat.former_name = "" if joined.name == seat.seat else joined.name
-        self.store(tx, live, seats, GameSettings(row.public, row.mailed), in_place_of=row)
+        self.store(tx, live, seats, row.public, row.mailed, in_place_of=row)
         inherit(tx, old.id, live.id)
         lineage.move_chat(tx, old.id, live.id)
         for claim in [claim for seat in held for claim in contacts.claims(tx, seat) if claim.confirmed]:
@@ -171,12 +164,13 @@ class GameFactory:
         tx: Transaction,
         live: LiveGame,
         seats: Sequence[SeatRow],
-        settings: GameSettings,
+        public: bool,
+        mailed: bool,
         in_place_of: GameRow | None = None,
     ) -> None:
         game, keys, now = live.id, self.keys, self.clock()
         seed = keys.encrypt_seed(game, live.writer.chains.seed)
-        row = GameRow(id=game, module=live.module.id, created_at=now, seed=seed, **settings._asdict())
+        row = GameRow(id=game, module=live.module.id, created_at=now, seed=seed, public=public, mailed=mailed)
         row.revision_told = max(live.created.revision, in_place_of.revision_told if in_place_of else 0)
         tx.add(row)
         for seat in seats:
