@@ -101,7 +101,7 @@ CONSTANTS = {
     "Orders piped to `pbem order`": "cli.order.MAX_PIPED",
     "The phrase of a `join`": "engine.play.message.MAX_PHRASE",
     "A bid for a side": "engine.play.side_choice.MOST_POINTS",
-    "Answers to a message's questions": ("host.model.answer_limits.MAX_ANSWERS host.model.answer_limits.MAX_MAPS"),
+    "Answers to a message's questions": ("host.model.results.MAX_ANSWERS host.model.results.MAX_MAPS"),
     "An answer kept whole for good, for a [repeated key](api.md#orders)": (
         "host.commands.idempotency.MAX_LASTING_ANSWER"
     ),

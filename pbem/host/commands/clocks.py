@@ -9,9 +9,9 @@ from pbem.engine.play import timeouts
 from pbem.engine.play.clock import EXPIRED, EXTENDED, RESUMED
 from pbem.engine.play.seat_view import SeatView
 from pbem.errors import DamagedGame, Unavailable
-from pbem.host.commands import holidays, outages
+from pbem.host.commands import outages
 from pbem.host.commands.rolls import Rolls
-from pbem.host.commands.server_orders import timeout_orders
+from pbem.host.commands.server_orders import holiday_orders, timeout_orders
 from pbem.host.messaging.late_notices import INCOMING, give_back_delay
 from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.mail_kinds import CLOCK, REMINDER
@@ -149,7 +149,7 @@ class Clocks:
         row, hours = clocks.of_game(tx, live.id)[seat.seat], hours_of(tx, seat.address)
         if row.holiday_until and row.holiday_until <= now:
             self._log(tx, live, row.seat, RESUMED)
-        if row.look_at and (entries := holidays.catch_up(tx, live, row.seat, now)):
+        if row.look_at and (entries := holiday_orders(tx, live, row.seat, now)):
             self.recorder.record(tx, live, entries)
         give_back_delay(tx, live, row.seat, now)
         row, downtime = clocks.of_game(tx, live.id)[seat.seat], Downtime.of(tx)

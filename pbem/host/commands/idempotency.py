@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from pbem.engine.play.message import RefusedLine, order_lines
 from pbem.errors import KeyReused
 from pbem.host.keyring import text_hash
-from pbem.host.model.answer_limits import withheld
-from pbem.host.model.results import SubmitResult
+from pbem.host.model.results import SubmitResult, withheld
 from pbem.host.repository.lineage import same_game
 from pbem.host.repository.live_game import LiveGame
 from pbem.store import submissions

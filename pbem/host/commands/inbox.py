@@ -25,8 +25,7 @@ from pbem.host.messaging.mail_lines import CADENCE_TOLD, MAIL_ORDERS, MOST_REQUE
 from pbem.host.messaging.names_in_play import names_in_play
 from pbem.host.messaging.notices import MailAnswer
 from pbem.host.messaging.outbox import Outbox
-from pbem.host.messaging.reply_tokens import living_tokens
-from pbem.host.messaging.tokens import without_tokens
+from pbem.host.messaging.tokens import living_tokens, without_tokens
 from pbem.host.model.records import AddressClaim, Disposition, IncomingMail, SeatRef
 from pbem.host.model.results import FAILED, SubmitResult
 from pbem.host.repository.game_repository import GameRepository

@@ -14,9 +14,8 @@ from pbem.host.keyring import Keyring
 from pbem.host.messaging import held_orders
 from pbem.host.messaging.mail_lines import Yes, sort_lines
 from pbem.host.messaging.notices import HeldOrders, MailAnswer
-from pbem.host.model.answer_limits import within_limits
 from pbem.host.model.records import IncomingMail, Via
-from pbem.host.model.results import SubmitResult
+from pbem.host.model.results import SubmitResult, within_limits
 from pbem.host.repository.live_game import LiveGame
 from pbem.host.rules_bugs import guarded
 from pbem.store.tables import SeatRow

@@ -11,22 +11,23 @@ from pbem.engine.play.clock import VIA_CLOCK
 from pbem.engine.play.entries import DiceRequest
 from pbem.engine.play.faults import OutOfDice, RulesBug
 from pbem.errors import Unavailable
-from pbem.host.commands.notary_reminders import REMIND_AFTER, only_waits, remind_of_wait
 from pbem.host.commands.server_orders import timeout_orders
 from pbem.host.creation.notaries import Notaries
 from pbem.host.messaging.outbox import Outbox
-from pbem.host.model.mail_kinds import CLOCK
+from pbem.host.model.mail_kinds import CLOCK, FAREWELL
 from pbem.host.reactions.recorder import Recorder
 from pbem.host.repository.game_repository import GameRepository
+from pbem.host.repository.lineage import same_game
 from pbem.host.repository.live_game import LiveGame
 from pbem.host.rules_bugs import guarded
 from pbem.host.storage import Storage
 from pbem.host.timekeeping import deadlines
 from pbem.host.uploads.boxes import secret_part
 from pbem.notary.client import NotaryDown, NotaryRefused
-from pbem.store import log, notaries
+from pbem.store import dial_outs, games, log, notaries, players
 from pbem.store.database import Transaction
 
+REMIND_AFTER = (timedelta(minutes=10), timedelta(days=1), timedelta(days=3), timedelta(days=7))
 GRACE = timedelta(seconds=5)
 """So long the worker leaves a roll to the request that caused it."""
 
@@ -64,7 +65,7 @@ class Rolls:
         """For the worker. A notary that is down is asked once in each round, however many games it has."""
         with self.storage.read() as tx:
             now = self.clock()
-            waiting = [game for game in notaries.waiting(tx, now - grace) if not only_waits(tx, game, now)]
+            waiting = [game for game in notaries.waiting(tx, now - grace) if not _only_waits(tx, game, now)]
         down: set[str] = set()
         for game in waiting:
             if game in self._stuck or stopping():
@@ -157,10 +158,43 @@ class Rolls:
                     trouble += f" {_LONG_WAIT}"
                     if _LONG_WAIT not in (live.stalled or ""):
                         self.outbox.queue(tx, game, CLOCK, live.match.rules.seats, news=trouble)
-                remind_of_wait(tx, self.outbox, live, now)
+                _remind_of_wait(tx, self.outbox, live, now)
             if live.stalled == trouble:
                 return
             _log.warning("Game %s is waiting for dice. %s", game, trouble)
             notaries.put_last_error(tx, game, trouble)
             if for_good:
                 self.outbox.queue(tx, game, CLOCK, live.match.rules.seats, news=trouble)
+
+
+def _only_waits(tx: Transaction, game: str, now: datetime) -> bool:
+    """Whether a try for the game's dice would change nothing. A player's computer may be off for days."""
+    notary, wait = notaries.of_game(tx, game), notaries.wait(tx, game)
+    if not (notary and notary.proposed_in and wait and wait.trouble) or _reminders_due(wait, now) > wait.reminders:
+        return False
+    return any(row.answer is None and row.path == "/v1/links" for row in dial_outs.requests(tx, notary.proposed_in)[:1])
+
+
+def _reminders_due(wait: notaries.WaitRow, now: datetime) -> int:
+    return sum(now - wait.since >= span for span in REMIND_AFTER)
+
+
+def _remind_of_wait(tx: Transaction, outbox: Outbox, live: LiveGame, now: datetime) -> None:
+    """Mails the player who runs the game's dial-out notary. Reminders missed while the server was down make one."""
+    notary = live.origin.notary
+    if not (notary and notary.proposed_in and (wait := notaries.wait(tx, live.id))):
+        return
+    due = _reminders_due(wait, now)
+    if due <= wait.reminders or not ((proposal := dial_outs.proposal(tx, notary.proposed_in)) and proposal.seat):
+        return
+    wait.reminders, seat = due, games.seat(tx, live.id, proposal.seat)
+    news = f'A roll in game {live.id} is waiting for your notary. Start it again with "pbem notary".'
+    if seat.generation != proposal.generation:
+        for former in players.former_in(tx, same_game(tx, live.id)):
+            if (former.seat, former.generation) == (seat.seat, proposal.generation) and "@" in former.person:
+                outbox.add(tx, seat, FAREWELL, news=news).address = former.person
+        news = (
+            "A roll is waiting for the notary of your seat's earlier player. They can start it again, or give you its "
+            'folder, in which you first run "pbem notary --moved".'
+        )
+    outbox.queue(tx, live.id, CLOCK, [seat.seat], news=news)

@@ -1,10 +1,14 @@
-"""The orders that the server gives for a seat: after a time-out, and as consent for one that has no say."""
+"""The orders that the server gives for a seat: after a time-out, for a holiday, and as consent if it has no say."""
 
 import logging
 from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+from math import ceil
 
 from pbem.engine.errors import Refusal
 from pbem.engine.language import builtin_orders
+from pbem.engine.language.builtin_orders import Holiday, Resume
 from pbem.engine.play import resignation
 from pbem.engine.play.entries import VIA_SERVER, Entry
 from pbem.engine.play.faults import RulesBug
@@ -12,6 +16,13 @@ from pbem.engine.play.message import MAX_LINES
 from pbem.engine.play.meta import UpgradeOffer
 from pbem.host.creation import upgrading
 from pbem.host.repository.live_game import LiveGame
+from pbem.host.timekeeping.deadlines import plan
+from pbem.host.timekeeping.hours import hours_of
+from pbem.store import clocks, games
+from pbem.store.database import Transaction
+
+_SHORTFALL = timedelta(hours=1)
+"""A holiday in a game that ends no sooner than this before the player's own is not worth another of its days."""
 
 _log = logging.getLogger(__name__)
 
@@ -76,3 +87,29 @@ def agree_to_upgrade(live: LiveGame, offer: UpgradeOffer) -> list[Entry]:
         order = builtin_orders.AcceptUpgrade(offer.revision)
         entries += match.play(seat, order, VIA_SERVER, live.writer.chains, detail=detail * (side in out))
     return entries
+
+
+def holiday_orders(tx: Transaction, live: LiveGame, seat: str, now: datetime) -> list[Entry]:
+    """Plays the order that brings a seat into line with its player's holiday, once for each change of that.
+
+    That holiday is from all their games, but each game logs its own `holiday`, and spends its own days.
+    Before the game begins, in a pause, or once the seat's time has run out, it waits for the seat's clock to run.
+    """
+    match, row = live.match, clocks.of_game(tx, live.id).get(seat)
+    if row is None:
+        return []
+    timer, until = match.meta.timing.of(seat), hours_of(tx, games.address(tx, live.id, seat)).away_until
+    followed, away = row.away_until, bool(until and until > now)
+    waits = match.status != "playing" or (away and (timer.overdue or match.meta.timing.paused))
+    row.away_until, row.look_at = followed if waits else until, None
+    plan(row)
+    clocks.put(tx, row)
+    out = match.rules.seats[seat] in match.meta.dropped_out
+    if waits or until == followed or out or not (match.clock and row.hours) or live.usage.is_full:
+        return []
+    play = partial(match.play, seat, via=VIA_SERVER, dice=live.writer.chains)
+    if until and away:
+        wanted = ceil((until - max(now, row.holiday_until or now) - _SHORTFALL) / timedelta(days=1))
+        days = min(wanted, match.clock.holiday_days - timer.holiday_taken)
+        return play(order=Holiday(days)) if days > 0 else []
+    return play(order=Resume()) if timer.away and followed and followed > now else []

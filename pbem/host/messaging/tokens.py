@@ -1,10 +1,15 @@
-"""How a reply token is written into a mail of ours, and found again in the reply."""
+"""Reply tokens: how one is written into a mail of ours and found in the reply, and what it stands for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
+from pbem.host.keyring import token_hash
+from pbem.host.repository.lineage import carried_on
 from pbem.host.settings import Settings
+from pbem.store import inbox, lineage
+from pbem.store.database import Transaction
+from pbem.store.tables import ReplyTokenRow
 
 MOST_TOKENS = 40
 """Of those in one mail, the first so many are looked up."""
@@ -45,3 +50,22 @@ def unsubscribing(subject: str) -> tuple[str, str, str] | None:
 def without_tokens(text: str) -> str:
     """For the words of another mail server, which may quote ours, before they are stored or shown."""
     return re.sub("(?i)[a-z2-7]{32,}", "...", text)
+
+
+def living_tokens(tx: Transaction, tokens: Sequence[str]) -> list[ReplyTokenRow]:
+    """The seat and the decision of each that is still valid, in the order given."""
+    hashes = [token_hash(token) for token in tokens]
+    found = sorted(inbox.valid_tokens(tx, hashes), key=lambda row: hashes.index(row.token_hash))
+    return [_led_on(tx, row) if row.stamp else row for row in found]
+
+
+def _led_on(tx: Transaction, token: ReplyTokenRow) -> ReplyTokenRow:
+    """A reply about a game that a fork has replaced goes to the fork, as one to a mail that is out of date.
+
+    An upgrade leaves each seat's decision as it was, so it puts no mail out of date.
+    """
+    later = [row.game for row in carried_on(tx, token.game, token.seat)[1:]]
+    if not later:
+        return token
+    stamp = token.stamp if all((fork := lineage.fork(tx, game)) and fork.upgrade for game in later) else "replaced"
+    return ReplyTokenRow(token_hash="", game=later[-1], seat=token.seat, generation=token.generation, stamp=stamp)

@@ -1,14 +1,26 @@
 """What came of a player's message: as it is stored (`SubmitResult`), and with their view (`Reply`)."""
 
+from collections.abc import Iterable
+from hashlib import sha256
+
 import msgspec
 from msgspec.structs import replace
 
+from pbem.engine.blocks import HexMap, Notes
+from pbem.engine.free_board import FreeBoard
 from pbem.engine.play.message import PLAN, Answer, MessageResult, RefusedLine, RestOfMessage
 from pbem.engine.play.preview import Preview
 from pbem.engine.play.seat_view import SeatView
 from pbem.engine.play.surprises import WrittenFrom
-from pbem.host.model.answer_limits import within_limits
 from pbem.host.model.records import Via
+
+MAX_ANSWERS = 256 * 2**10
+"""Bytes of JSON. The first answer is given whatever its size, and so is any short one."""
+MAX_MAPS = 3
+"""Each is drawn as a picture."""
+
+_SHORT = 1000
+_LEFT_OUT = "The answers to this message were too many or too long. Ask this again by itself."
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -84,3 +96,26 @@ class SubmitResult(msgspec.Struct, frozen=True):
 FAILED = SubmitResult(
     refused=RefusedLine("", "The server failed on this message, so none was played. Please tell the host.")
 )
+
+
+def within_limits(answers: Iterable[Answer]) -> tuple[Answer, ...]:
+    """Keeps one message's answers to a size that a page, a mail or a program can take. A repeated one is given once."""
+    kept: list[Answer] = []
+    seen: set[bytes] = set()
+    total = maps = 0
+    for answer in answers:
+        encoded = msgspec.json.encode(answer)
+        if (digest := sha256(encoded).digest()) in seen:
+            continue
+        seen.add(digest)
+        size, drawn = len(encoded), sum(isinstance(block, HexMap | FreeBoard) for block in answer.blocks)
+        if kept and ((size > _SHORT and total + size > MAX_ANSWERS) or (drawn and maps + drawn > MAX_MAPS)):
+            kept.append(withheld(answer, _LEFT_OUT))
+        else:
+            kept.append(answer)
+            total, maps = total + size, maps + drawn
+    return tuple(kept)
+
+
+def withheld(answer: Answer, why: str) -> Answer:
+    return Answer(answer.line, (Notes("Not answered", (why,)),))

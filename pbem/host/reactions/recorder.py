@@ -20,7 +20,7 @@ from pbem.host.repository.game_repository import GameRepository
 from pbem.host.repository.live_game import LiveGame, TurnStatus
 from pbem.host.repository.summary import due_bots, title_of
 from pbem.host.seats.plans import PlanStore
-from pbem.host.seats.side_changes import change_seats
+from pbem.host.seats.seat_changes import change_seats
 from pbem.host.timekeeping import deadlines
 from pbem.host.uploads.boxes import secret_part
 from pbem.store import games, results, sketches, tournaments

@@ -1,13 +1,16 @@
-"""Revokes a seat's links and confirmed addresses when it changes its address or its player."""
+"""Changes a seat's address or its player, and revokes the links and confirmed addresses that no longer count."""
 
 from datetime import datetime
 from typing import Literal
 
 from pbem.engine.play.clock import ClockSettings
+from pbem.engine.play.side_choice import SideChoice
 from pbem.host.keyring import Keyring, token_hash
 from pbem.host.model.records import HOST
+from pbem.host.repository.lineage import same_game
+from pbem.host.repository.live_game import LiveGame
 from pbem.host.seats.one_side import remember_people
-from pbem.store import accounts, contacts, outbox, plans, players, sketches
+from pbem.store import accounts, contacts, log, outbox, plans, players, seat_moves, sketches
 from pbem.store.database import Transaction
 from pbem.store.tables import DeadLinkRow, SeatRow
 
@@ -69,3 +72,18 @@ def address_for_host(tx: Transaction, clock: ClockSettings | None) -> str | None
 
 def clear_bounce(seat: SeatRow) -> None:
     seat.bounce = seat.bounced_at = None
+
+
+def change_seats(tx: Transaction, live: LiveGame, choice: SideChoice) -> None:
+    """Puts the players into the seats that a lot or their bids have given them, in the transaction that logs that.
+
+    Every link and token goes on proving the same player.
+    They move in the games that this one has replaced too, none of which began, since those games' links lead here.
+    """
+    if not (moves := {old: new for old, new in choice.moves.items() if old != new}):
+        return
+    assert choice.settled_at
+    for game in same_game(tx, live.id):
+        tx.lock(game)
+        seat_moves.move(tx, game, moves, choice.settled_at if game == live.id else len(log.lines(tx, game, 0)))
+    live.bots = frozenset(moves.get(seat, seat) for seat in live.bots)

@@ -13,7 +13,7 @@ from pbem.engine.play.sketch import Sketch, merged
 from pbem.engine.play.sketch_orders import SketchOrders, orders_from
 from pbem.errors import BadRequest
 from pbem.host.keyring import Keyring
-from pbem.host.model.answer_limits import within_limits
+from pbem.host.model.results import within_limits
 from pbem.host.repository.game_repository import GameRepository
 from pbem.host.rules_bugs import guarded
 from pbem.host.storage import Storage

@@ -6,7 +6,7 @@ import pytest
 from pbem.engine.blocks import HexMap
 from pbem.errors import KeyReused
 from pbem.host.commands.idempotency import ANSWERS_KEPT, MAX_LASTING_ANSWER
-from pbem.host.model.answer_limits import MAX_ANSWERS, MAX_MAPS
+from pbem.host.model.results import MAX_ANSWERS, MAX_MAPS
 from pbem.mail.receiver import receive
 from tests.support.hosting import ANN, BOB, play, seated, sql, started
 from tests.support.memory import memory_cap
