@@ -128,12 +128,12 @@ class Host(Access):
             return self.public_url
 
         self._loader = loader = GameLoader(keys, modules, fingerprint(modules.values()))
-        self.repository = repository = GameRepository(storage, keys, loader)
+        self.repository = repository = GameRepository(storage, loader)
         builder = MailBuilder(settings, keys, loader, clock, self._link)
         self.outbox = outbox = Outbox(settings, storage, keys, repository, clock, builder, public_url)
 
-        catalogue = Catalogue(storage, repository, loader, modules)
-        self.history = History(storage, loader, modules)
+        catalogue = Catalogue(storage, repository, loader)
+        self.history = History(storage, loader)
         self.audits = Audits(catalogue, modules)
 
         self.accounts = Accounts(storage, keys, outbox, clock)
@@ -327,7 +327,7 @@ class Host(Access):
             return mail_queue(tx, self.settings, self.clock())
 
     def check(self, progress: Progress = lambda done: None) -> CheckReport:
-        return check_games(self.storage, self._keys, self.modules, self._loader, progress)
+        return check_games(self.storage, self._loader, progress)
 
     def prune(self, stopping: Callable[[], bool] = lambda: False) -> None:
         prune(self.storage, self.clock(), stopping)

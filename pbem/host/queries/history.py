@@ -8,7 +8,6 @@ from pbem.audit.bodies import created_of
 from pbem.audit.events import Event
 from pbem.audit.playback import rules_of
 from pbem.engine import registry
-from pbem.engine.contract import Module
 from pbem.engine.errors import SetupError
 from pbem.engine.play.faults import ReplayError
 from pbem.engine.play.report import ReportLine
@@ -18,7 +17,8 @@ from pbem.host.queries.replay_index import ReplayIndex
 from pbem.host.queries.timeline import Timeline, whole_report
 from pbem.host.repository.game_repository import game_id
 from pbem.host.repository.live_game import seat_in
-from pbem.host.repository.log_reader import LogReader, unplayable
+from pbem.host.repository.loader import GameLoader
+from pbem.host.repository.log_reader import unplayable
 from pbem.host.storage import Storage
 from pbem.store import log
 
@@ -35,8 +35,8 @@ class _Past(NamedTuple):
 
 
 class History:
-    def __init__(self, storage: Storage, reader: LogReader, modules: Mapping[str, Module]) -> None:
-        self._storage, self._reader, self._modules = storage, reader, modules
+    def __init__(self, storage: Storage, loader: GameLoader) -> None:
+        self._storage, self._loader = storage, loader
         self._kept: GameCache[_Past] = GameCache(GAMES_IN_MEMORY, STEPS_IN_MEMORY, lambda past: len(past.replay.steps))
         self._game_locks = [threading.Lock() for _ in range(_LOCKS)]
 
@@ -54,7 +54,7 @@ class History:
     def with_everything(self, game: str) -> Timeline:
         index = self._past(game).replay
         with self._storage.read() as tx:
-            if not self._reader.is_open(tx, game_id(game)):
+            if not self._loader.is_open(tx, game_id(game)):
                 raise StillSecret
         return Timeline(index, None, everything=True)
 
@@ -87,14 +87,14 @@ class History:
         with self._storage.read() as tx:
             # The log has another past if the database was put back to an earlier copy.
             if past and log.line(tx, game, past.replay.last.head.seq) == past.replay.last.line:
-                events = self._reader.events(tx, game, past.replay.last)
+                events = self._loader.events(tx, game, past.replay.last)
             else:
-                parts = self._reader.lineage(tx, game)
+                parts = self._loader.lineage(tx, game)
                 events = [event for part in parts for event in part.events]
                 past = _Past(self._blank(events[0]), {part.events[0].head.game: part.id for part in parts})
         return _Past(past.replay.extended(events), past.ids) if events else past
 
     def _blank(self, first: Event) -> ReplayIndex:
         created = created_of(first)
-        module = registry.find(created.module, self._modules)
+        module = registry.find(created.module, self._loader.modules)
         return ReplayIndex(module, rules_of(module, created))

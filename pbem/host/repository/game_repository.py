@@ -10,7 +10,6 @@ from datetime import datetime
 from pbem.engine.play.entries import Entry
 from pbem.errors import DamagedGame, NoSuchGame, Unavailable
 from pbem.host.cache import GameCache
-from pbem.host.keyring import Keyring
 from pbem.host.repository.live_game import LiveGame, TurnStatus
 from pbem.host.repository.loader import GameLoader
 from pbem.host.repository.positions import save_position
@@ -35,9 +34,8 @@ def game_id(typed: str) -> str:
 
 
 class GameRepository:
-    def __init__(self, storage: Storage, keys: Keyring, loader: GameLoader) -> None:
+    def __init__(self, storage: Storage, loader: GameLoader) -> None:
         self._storage = storage
-        self._keys = keys
         self._loader = loader
         self._kept: GameCache[LiveGame] = GameCache(GAMES_IN_MEMORY)
         self._game_locks = [threading.Lock() for _ in range(_LOCKS)]
@@ -74,16 +72,16 @@ class GameRepository:
             for event, line in zip(events, lines, strict=True):
                 live.usage.add(event, len(line) + 1, live.match)
             live.last = events[-1]
-        save_position(tx, self._keys, live.id, live.last, live.match)
+        save_position(tx, self._loader.keys, live)
         save_summary(tx, self._loader, live, now)
-        if _needs_snapshot(live):
+        if live.snapshot_seq is None or live.last.head.seq - live.snapshot_seq >= SNAPSHOT_EVERY:
             self._loader.save_snapshot(tx, live)
 
     def mend_caches(self, live: LiveGame) -> None:
         """Stores the caches afresh, within `reading`. A full disk must not stop a read, so a failure is ignored."""
         with suppress(Unavailable), self._storage.write(live.id) as tx:
             if log.last(tx, live.id) == live.last.line:
-                save_position(tx, self._keys, live.id, live.last, live.match)
+                save_position(tx, self._loader.keys, live)
                 save_summary(tx, self._loader, live)
                 self._loader.save_snapshot(tx, live)
 
@@ -101,7 +99,3 @@ class GameRepository:
 
     def _lock(self, game: str) -> threading.Lock:
         return self._game_locks[hash(game) % len(self._game_locks)]
-
-
-def _needs_snapshot(live: LiveGame) -> bool:
-    return live.snapshot_seq is None or live.last.head.seq - live.snapshot_seq >= SNAPSHOT_EVERY

@@ -145,7 +145,7 @@ class GameLoader(LogReader):
             live.last = events[-1]
             for event in events:
                 live.usage.add(event, size_of([event]), live.match)
-        expect_stored_position(tx, self.keys, live.id, live.created, live.last, live.match)
+        expect_stored_position(tx, self.keys, live)
         return events
 
 

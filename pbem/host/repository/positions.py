@@ -8,11 +8,10 @@ from contextlib import suppress
 
 import msgspec
 
-from pbem.audit.bodies import CreatedBody
-from pbem.audit.events import Event
 from pbem.engine.play.match import Match
 from pbem.errors import DamagedGame
 from pbem.host.keyring import Keyring
+from pbem.host.repository.live_game import LiveGame
 from pbem.host.repository.log_reader import origin_of
 from pbem.store import log
 from pbem.store.database import Transaction
@@ -34,35 +33,33 @@ class Position(msgspec.Struct, frozen=True):
         return cls(frozenset(prompt.seat for prompt in match.due), scores)
 
 
-def save_position(tx: Transaction, keys: Keyring, game: str, last: Event, match: Match) -> None:
+def save_position(tx: Transaction, keys: Keyring, live: LiveGame) -> None:
     """A game that has ended needs none: its log has the scores."""
-    if not match.ended:
-        data = msgspec.msgpack.encode(Position.of(match), order="sorted")
-        log.upsert(tx, PositionRow, game, data=data, seal=_seal(keys, last, data))
+    if not live.match.ended:
+        data = msgspec.msgpack.encode(Position.of(live.match), order="sorted")
+        log.upsert(tx, PositionRow, live.id, data=data, seal=_seal(keys, live, data))
 
 
-def expect_stored_position(
-    tx: Transaction, keys: Keyring, game: str, created: CreatedBody, last: Event, match: Match
-) -> None:
-    """Raises `DamagedGame` if the match, replayed up to `last`, is not where the server had it after that event.
+def expect_stored_position(tx: Transaction, keys: Keyring, live: LiveGame) -> None:
+    """Raises `DamagedGame` if the replayed game is not where the server had it after its last event.
 
     A stored position that is missing, corrupt or of another event proves nothing, and stops nothing.
     """
-    data, seal = log.position(tx, game)
-    if match.ended or not isinstance(data, bytes) or seal != _seal(keys, last, data):
+    data, seal = log.position(tx, live.id)
+    if live.match.ended or not isinstance(data, bytes) or seal != _seal(keys, live, data):
         return
-    stored, now = msgspec.msgpack.decode(data, type=Position), Position.of(match)
+    stored, now = msgspec.msgpack.decode(data, type=Position), Position.of(live.match)
     # Anybody may be shown this, and a module may keep its scores secret, so it gives no figures.
     changes = {"who is due": stored.due != now.due, "the scores": stored.scores and stored.scores != now.scores}
     changed = " and ".join(what for what, differs in changes.items() if differs)
-    if changed and not origin_of(tx, game, created).replaced_by:
+    if changed and not origin_of(tx, live.id, live.created).replaced_by:
         raise DamagedGame(
-            f"Game {game} is stopped, because the rules of {created.module} on this server have changed: "
-            f"they now disagree with what was stored after event {last.head.seq} about {changed}. "
+            f"Game {live.id} is stopped, because the rules of {live.created.module} on this server have changed: "
+            f"they now disagree with what was stored after event {live.last.head.seq} about {changed}. "
             "Nothing is lost, and its clock stands. It goes on once the host installs a build with the earlier rules. "
             'The host can also end it, with "pbem abandon".'
         )
 
 
-def _seal(keys: Keyring, last: Event, data: bytes) -> bytes:
-    return keys.seal(b"position", last.line, data)
+def _seal(keys: Keyring, live: LiveGame, data: bytes) -> bytes:
+    return keys.seal(b"position", live.last.line, data)
