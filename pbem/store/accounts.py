@@ -66,10 +66,6 @@ def end_sessions(tx: Transaction, account: str, *, but: str = "") -> None:
     tx.session.exec(delete(SessionRow).where(col(SessionRow.account) == account, col(SessionRow.token_hash) != but))
 
 
-def sign_in(tx: Transaction, sign_in: str) -> SignInRow | None:
-    return tx.session.get(SignInRow, sign_in)
-
-
 def sign_in_with(tx: Transaction, token_hash: str, now: datetime) -> SignInRow | None:
     query = select(SignInRow).where(SignInRow.token_hash == token_hash, col(SignInRow.expires_at) > now)
     return tx.session.exec(query).first()

@@ -57,10 +57,6 @@ def bouncing(tx: Transaction, limit: int) -> Sequence[SeatRow]:
     return tx.session.exec(query.order_by(col(SeatRow.bounced_at).desc()).limit(limit)).all()
 
 
-def claim(tx: Transaction, claim: str) -> ClaimRow | None:
-    return tx.session.get(ClaimRow, claim)
-
-
 def claims(tx: Transaction, seat: SeatRow) -> Sequence[ClaimRow]:
     """The claims of the seat's present holder, oldest first."""
     return tx.session.exec(_CLAIMS, params={"game": seat.game, "seat": seat.seat, "generation": seat.generation}).all()

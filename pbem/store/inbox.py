@@ -10,10 +10,6 @@ from pbem.store.database import Transaction
 from pbem.store.tables import GameRow, ReceivedRow, ReplyTokenRow, SeatRow
 
 
-def put_token(tx: Transaction, row: ReplyTokenRow) -> None:
-    tx.session.merge(row)
-
-
 def valid_tokens(tx: Transaction, hashes: Collection[str]) -> Sequence[ReplyTokenRow]:
     """Those of these tokens whose seat has not changed hands since."""
     seat = (
@@ -23,14 +19,6 @@ def valid_tokens(tx: Transaction, hashes: Collection[str]) -> Sequence[ReplyToke
     )
     query = select(ReplyTokenRow).join(SeatRow, seat).where(col(ReplyTokenRow.token_hash).in_(hashes))
     return tx.session.exec(query).all()
-
-
-def was_received(tx: Transaction, key_hash: str) -> bool:
-    return tx.session.get(ReceivedRow, key_hash) is not None
-
-
-def add_received(tx: Transaction, row: ReceivedRow) -> None:
-    tx.session.add(row)
 
 
 def count_idle(tx: Transaction, sender: str, since: datetime) -> int:

@@ -45,10 +45,6 @@ def start_wait(tx: Transaction, game: str, since: datetime) -> None:
         tx.session.add(WaitRow(game=game, since=since))
 
 
-def wait(tx: Transaction, game: str) -> WaitRow | None:
-    return tx.session.get(WaitRow, game)
-
-
 def waiting_since(tx: Transaction, game: str) -> datetime | None:
     return tx.session.exec(select(WaitRow.since).where(WaitRow.game == game)).first()
 

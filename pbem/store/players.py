@@ -50,7 +50,3 @@ def forget_mail(tx: Transaction, games: Collection[str], seat: str, generation: 
 def add_dead_link(tx: Transaction, row: DeadLinkRow) -> None:
     tx.lock_common()
     tx.session.merge(row)
-
-
-def dead_link(tx: Transaction, token_hash: str) -> DeadLinkRow | None:
-    return tx.session.get(DeadLinkRow, token_hash)

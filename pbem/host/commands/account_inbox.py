@@ -28,7 +28,7 @@ from pbem.host.model.records import Disposition, IncomingMail
 from pbem.host.storage import Storage
 from pbem.store import accounts, games, outbox
 from pbem.store.database import COMMON, Transaction
-from pbem.store.tables import OutboxRow
+from pbem.store.tables import OutboxRow, SignInRow
 
 MOST_ACCOUNT_LINES = 20
 
@@ -146,7 +146,7 @@ class AccountInbox:
 
     def _proven(self, tx: Transaction, tokens: Sequence[str]) -> str | None:
         """The address that one of the tokens was mailed to."""
-        rows = (accounts.sign_in(tx, token_hash(token)) for token in tokens)
+        rows = (tx.get(SignInRow, token_hash(token)) for token in tokens)
         return next((row.address for row in rows if row and self.clock() < row.expires_at), None)
 
     def _answer(self, tx: Transaction, address: str, answered: MailAnswer, in_reply_to: str | None) -> OutboxRow:

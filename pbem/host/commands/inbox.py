@@ -170,7 +170,7 @@ class Inbox:
             return seat_refs + [SeatRef(seat.game, seat.seat) for seat in contacts.latest_of_each_module(tx, sender)]
 
     def _open_claim(self, tx: Transaction, token: ReplyTokenRow) -> ClaimRow | None:
-        claim = contacts.claim(tx, token.claim or "")
+        claim = tx.get(ClaimRow, token.claim or "")
         return claim if claim and not claim.confirmed and self.clock() < claim.expires_at else None
 
     def _expect_claim(self, tx: Transaction, token: str) -> ClaimRow:
@@ -189,14 +189,14 @@ class Inbox:
 
         # Its first copy may have been played in a game that this one has replaced since.
         if any(
-            inbox.was_received(tx, key(each)) for each in (same_game(tx, live.id) if live.origin.parent else [live.id])
+            tx.get(ReceivedRow, key(each)) for each in (same_game(tx, live.id) if live.origin.parent else [live.id])
         ):
             return "duplicate"
         received = ReceivedRow(
             key_hash=key(live.id), game=live.id, sender=mail.sender.lower(), received_at=self.clock()
         )
         disposition = self._dispatch(tx, live, row, mail, received, failed)
-        inbox.add_received(tx, received)
+        tx.add(received)
         return disposition
 
     def _dispatch(

@@ -169,7 +169,7 @@ class Rolls:
 
 def _only_waits(tx: Transaction, game: str, now: datetime) -> bool:
     """Whether a try for the game's dice would change nothing. A player's computer may be off for days."""
-    notary, wait = notaries.of_game(tx, game), notaries.wait(tx, game)
+    notary, wait = notaries.of_game(tx, game), tx.get(notaries.WaitRow, game)
     if not (notary and notary.proposed_in and wait and wait.trouble) or _reminders_due(wait, now) > wait.reminders:
         return False
     return any(row.answer is None and row.path == "/v1/links" for row in dial_outs.requests(tx, notary.proposed_in)[:1])
@@ -182,7 +182,7 @@ def _reminders_due(wait: notaries.WaitRow, now: datetime) -> int:
 def _remind_of_wait(tx: Transaction, outbox: Outbox, live: LiveGame, now: datetime) -> None:
     """Mails the player who runs the game's dial-out notary. Reminders missed while the server was down make one."""
     notary = live.origin.notary
-    if not (notary and notary.proposed_in and (wait := notaries.wait(tx, live.id))):
+    if not (notary and notary.proposed_in and (wait := tx.get(notaries.WaitRow, live.id))):
         return
     due = _reminders_due(wait, now)
     if due <= wait.reminders or not ((proposal := dial_outs.proposal(tx, notary.proposed_in)) and proposal.seat):

@@ -8,13 +8,13 @@ import msgspec
 
 from pbem.audit.reader import MAX_LOG, Progress
 from pbem.audit.verify import Verifier
+from pbem.boxes import CONTENTS
 from pbem.errors import DamagedGame, Unavailable
 from pbem.host.repository.loader import GameLoader, seats_of
 from pbem.host.repository.log_reader import damaged
 from pbem.host.repository.positions import expect_stored_position
 from pbem.host.repository.quotas import size_of
 from pbem.host.storage import Storage
-from pbem.host.uploads.boxes import CONTENTS
 from pbem.host.uploads.file_store import box_holder, is_being_written
 from pbem.store import boxes, files, games
 from pbem.store.database import Transaction

@@ -40,9 +40,9 @@ from pbem.host.seats.notary_codes import hosts_seats, notary_command
 from pbem.host.seats.plans import stored_plan, unmailed
 from pbem.host.settings import Settings
 from pbem.host.timekeeping.hours import hours_of
-from pbem.store import accounts, contacts, games, inbox, outbox
+from pbem.store import accounts, contacts, games, outbox
 from pbem.store.database import Transaction
-from pbem.store.tables import OutboxRow, ReplyTokenRow, SeatRow, SignInRow
+from pbem.store.tables import ClaimRow, OutboxRow, ReplyTokenRow, SeatRow, SignInRow
 
 
 class StoredAnswer(msgspec.Struct, frozen=True):
@@ -210,7 +210,7 @@ class MailBuilder:
 
     def confirmation(self, tx: Transaction, row: OutboxRow, live: LiveGame, site: str | None) -> Confirmation | None:
         """None if the question is settled, withdrawn or too old."""
-        seat, claim = games.seat(tx, row.game, row.seat), contacts.claim(tx, row.claim or "")
+        seat, claim = games.seat(tx, row.game, row.seat), tx.get(ClaimRow, row.claim or "")
         if not claim or claim.confirmed or claim.generation != seat.generation or claim.expires_at <= self.clock():
             return None
         token = self.keys.claim_token(claim.id)
@@ -240,7 +240,7 @@ class MailBuilder:
 
     def about_account(self, tx: Transaction, row: OutboxRow, site: str | None) -> AccountMail | None:
         """None if its link or code is used up, withdrawn or too old."""
-        asked = accounts.sign_in(tx, row.claim) if row.claim else None
+        asked = tx.get(SignInRow, row.claim) if row.claim else None
         if not row.address or (row.claim and not (asked and self.clock() < asked.expires_at)):
             return None
         assert row.id is not None
@@ -268,7 +268,7 @@ class MailBuilder:
         if not accounts.is_known(tx, address):
             return ""
         token = self.keys.account_token(f"{row.id} {row.nonce} {address}")
-        if not accounts.sign_in(tx, name := token_hash(token)):
+        if not tx.get(SignInRow, name := token_hash(token)):
             until = self.clock() + tokens.ACCOUNT_TOKEN_LIFETIME
             tx.add(SignInRow(id=name, token_hash=None, address=address, asker=None, expires_at=until))
         return token
@@ -288,7 +288,7 @@ class MailBuilder:
             stamp=stamp,
             claim=claim,
         )
-        inbox.put_token(tx, entry)
+        tx.put(entry)
 
 
 def _host_plays(tx: Transaction, seat: SeatRow) -> bool:

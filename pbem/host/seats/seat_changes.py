@@ -60,7 +60,7 @@ def renew_link(tx: Transaction, seat: SeatRow, keys: Keyring, why: LinkEnd, now:
 
 def why_dead(tx: Transaction, token: str) -> str:
     """For whoever brings a token that opens no seat. Empty if it never did, as far as we know."""
-    if not (row := players.dead_link(tx, token_hash(token))):
+    if not (row := tx.get(DeadLinkRow, token_hash(token))):
         return ""
     return f"This link stopped working on {row.died_at.day} {row.died_at:%b %Y}, when {_WHY_DEAD[row.reason]}"
 
