@@ -20,10 +20,6 @@ _STRIDE = 128
 _LINK = 32
 
 
-class ChainSpent(OutOfDice):
-    """An audience has had every roll that its chain holds."""
-
-
 @dataclass(frozen=True)
 class DiceChains:
     """A game's hash chains, one for each audience, from one secret seed of 32 bytes. It is a `DiceSource`."""
@@ -35,7 +31,7 @@ class DiceChains:
 
     def link(self, audience: str, n: int) -> bytes:
         if n > CHAIN_LENGTH:
-            raise ChainSpent(
+            raise OutOfDice(
                 f"This game has used all {CHAIN_LENGTH:,} rolls that were locked in before play, "
                 "so it can go on only as a fork."
             )
