@@ -115,7 +115,7 @@ class KnownMatch(Match):
     def _foresee(self, order: Order) -> Forecast:
         """Tries the order on a further copy. Raises its refusal, or stops if the side cannot tell what comes of it."""
         rules, seat, trial = self.rules, self.seat, self._copy_of(self.state)
-        table = RecordingTable((self.meta.forks, self.seq + 1), no_dice, {}, {})
+        table = RecordingTable(self.meta, self.seq + 1, no_dice)
         die, hands_off, ends = None, False, False
         try:
             rules.apply(trial, seat, order, table)

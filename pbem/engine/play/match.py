@@ -397,7 +397,7 @@ class Match:
         """Gives an order, or the start, to the rules. Returns the rolls and the ending that follow it in the log."""
         meta = self.meta
         logged = len(meta.waiting_rolls)
-        table = RecordingTable((meta.forks, played.seq), dice, meta.rolls, meta.phrases, meta.waiting_rolls)
+        table = RecordingTable(meta, played.seq, dice)
         try:
             if order is None:
                 self.state = self.rules.start(table)

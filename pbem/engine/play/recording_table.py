@@ -1,32 +1,25 @@
 """The `Table` that the rules are given for one order. It records their dice, report lines and reveals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from pbem.engine.contract import ALL, OrderRef
 from pbem.engine.play.entries import DiceRequest, DiceSource, Rolled
+from pbem.engine.play.meta import MatchMeta
 from pbem.engine.play.report import ReportItem
 
 
 class RecordingTable:
-    def __init__(
-        self,
-        order: OrderRef,
-        dice: DiceSource,
-        counts: Mapping[str, int],
-        phrases: Mapping[str, str],
-        logged: Sequence[Rolled] = (),
-    ) -> None:
-        """`counts` is each audience's number of rolls before this order. `logged` is this order's rolls so far."""
+    def __init__(self, meta: MatchMeta, seq: int, dice: DiceSource) -> None:
+        """`meta` is only read. Its `waiting_rolls` are taken for this order's rolls so far."""
         self.rolls: list[Rolled] = []
         self.lines: list[ReportItem] = []
         self.revealed = False
         self.undo_barred = False
-        self.counts = dict(counts)
+        self.counts = dict(meta.rolls)
         self.opened: list[OrderRef] = []
-        self.order = order
+        self.order: OrderRef = (meta.forks, seq)
         self._dice = dice
-        self._phrases = phrases
-        self._logged = logged
+        self._meta = meta
 
     def roll(
         self,
@@ -41,10 +34,10 @@ class RecordingTable:
         if not (1 <= count <= 100 and 2 <= sides <= 10_000):
             raise ValueError(f"a log cannot hold a roll of {count}d{sides}")
         n = self.counts.get(audience, 0) + 1
-        if len(self.rolls) < len(self._logged):
-            values = list(self._logged[len(self.rolls)].values)
+        if len(self.rolls) < len(self._meta.waiting_rolls):
+            values = list(self._meta.waiting_rolls[len(self.rolls)].values)
         else:
-            values = self._dice(DiceRequest(audience, n, purpose, count, sides, self._phrases, owner, cover))
+            values = self._dice(DiceRequest(audience, n, purpose, count, sides, self._meta.phrases, owner, cover))
         self.counts[audience] = n
         self.rolls.append(Rolled(audience, n, purpose, sides, tuple(values)))
         return values

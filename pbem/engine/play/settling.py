@@ -60,7 +60,7 @@ def settle(meta: MatchMeta, rules: Rules[Any], played: PlayedOrder, dice: DiceSo
     If the lot must wait for a die, `played` is left waiting and the sides are not settled.
     """
     logged, bids = len(meta.waiting_rolls), {side: bid for side, (_, bid) in meta.bids.items()}
-    table = RecordingTable((meta.forks, played.seq), dice, meta.rolls, meta.phrases, meta.waiting_rolls)
+    table = RecordingTable(meta, played.seq, dice)
     try:
         choice = decide(rules.sides_by, rules.seats, bids, lambda faces: table.roll(PURPOSE, 1, faces, owner=NOBODY)[0])
     except DiceNotReady:

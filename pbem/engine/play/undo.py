@@ -56,7 +56,7 @@ def rebuilt(rules: Rules[Any], grammar: Grammar, meta: MatchMeta, orders: list[P
         return None
     state = msgspec.msgpack.decode(meta.at_stop, type=rules.state_type)
     for played in orders:
-        table = RecordingTable((meta.forks, played.seq), _no_dice, {}, {})
+        table = RecordingTable(MatchMeta(forks=meta.forks), played.seq, _no_dice)  # without the waiting rolls
         rules.apply(state, played.seat, grammar.parse(played.text), table)
         if table.revealed:
             raise Illegal("reveal")

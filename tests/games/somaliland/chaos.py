@@ -100,7 +100,7 @@ def thawed(rules, encoded):
 
 def refusal_of(match, state, seat, line, dice):
     """Puts a line straight to the rules, on `state`. Gives the refusal, if any, and the table it was played at."""
-    table = RecordingTable((0, 0), dice, match.meta.rolls, {})
+    table = RecordingTable(match.meta, 0, dice)
     try:
         match.rules.apply(state, seat, match.grammar.parse(line), table)
     except Refusal as refusal:

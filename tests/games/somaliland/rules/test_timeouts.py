@@ -246,7 +246,7 @@ def test_a_game_upgraded_at_any_decision_of_random_play_has_an_order_for_the_sam
         new.upgrade(state, 1)
         (prompt,) = new.due(state)
         assert (prompt.seat, match.due[0].timeout) == (seat, None)
-        table = RecordingTable((0, 0), chaos.SeededDice(seed), match.meta.rolls, {})
+        table = RecordingTable(match.meta, 0, chaos.SeededDice(seed))
         new.apply(state, seat, new.grammar.parse(prompt.timeout), table)
 
 
