@@ -1,14 +1,13 @@
 """Checks that a module which takes bids counts their points."""
 
-import random
 from collections.abc import Mapping
 from contextlib import suppress
 
+from pbem.audit.dice import DiceChains
 from pbem.conformance.probing import Nonconforming
 from pbem.conformance.selfplay import logged_data
 from pbem.engine import registry
 from pbem.engine.contract import BY_BID, SIDES_BY, Module
-from pbem.engine.play.entries import DiceRequest
 from pbem.engine.play.faults import RulesBug
 from pbem.engine.play.match import Match
 from pbem.engine.play.side_choice import Bid, teams_of
@@ -21,13 +20,14 @@ def check_bids(module: Module, options: Mapping[str, object]) -> None:
         return
     rules = registry.build(module, module.revision, {**options, SIDES_BY: BY_BID}, logged_data(module))
     (wanted, bidders), (other, rivals) = teams_of(rules.seats).items()
+    dice = DiceChains(module.id, bytes(32))  # the same in every match
 
     def scores_after(bid: Bid) -> dict[str, int]:
         match = Match(rules)
         for seat in rules.seats:
-            match.join(seat, seat, seat, _dice)
-        match.play(bidders[0], Bid(wanted, _POINTS), "bot", _dice)
-        match.play(rivals[0], bid, "bot", _dice)
+            match.join(seat, seat, seat, dice)
+        match.play(bidders[0], Bid(wanted, _POINTS), "bot", dice)
+        match.play(rivals[0], bid, "bot", dice)
         return rules.scores(match.state)
 
     with suppress(RulesBug):
@@ -35,8 +35,3 @@ def check_bids(module: Module, options: Mapping[str, object]) -> None:
         if scores_after(Bid(wanted, 0)) == usual | {other: usual.get(other, 0) + _POINTS}:
             return
     raise Nonconforming("The module takes bids, but `give_points` does not add a bid's points to `scores`.")
-
-
-def _dice(request: DiceRequest) -> list[int]:
-    """The same in every match."""
-    return random.Random(f"{request.audience} {request.n}").choices(range(1, request.sides + 1), k=request.count)

@@ -2,16 +2,14 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from typing import NoReturn
 
 import msgspec
 
 from pbem.engine.blocks import Cards, HexMap
 from pbem.engine.errors import Refusal
 from pbem.engine.free_board import FreeBoard
-from pbem.engine.play.entries import DiceRequest
-from pbem.engine.play.faults import DiceNotReady, RulesBug
-from pbem.engine.play.known_match import KnownMatch
+from pbem.engine.play.faults import RulesBug
+from pbem.engine.play.known_match import KnownMatch, no_dice
 from pbem.engine.play.match import Match
 from pbem.engine.play.message import play_message
 from pbem.engine.play.preview import Preview, preview_message
@@ -85,7 +83,7 @@ def _expect_agreement(match: Match, seat: str, preview: Preview, told: str) -> N
     real.whole_report = True
     ended_at = len(preview.lines) - len(preview.untried) - bool(preview.stop or preview.refused)
     if orders := "\n".join(each.line for each in preview.played):
-        result = play_message(real, seat, orders, via="bot", dice=_no_dice)
+        result = play_message(real, seat, orders, via="bot", dice=no_dice)
         if result.refused or real.status != "playing":
             raise PreviewFault(f"{told} played what is really refused, rolls or ends the game: {result.refused}")
         _expect_same(f"{told} shows another position", real, preview_message(match, seat, preview.lines).match, seat)
@@ -95,7 +93,7 @@ def _expect_agreement(match: Match, seat: str, preview: Preview, told: str) -> N
     if preview.stop and preview.stop.cause == "other":
         return
     if last := preview.stop.line if preview.stop else "".join(preview.lines[ended_at : ended_at + 1]):
-        refused = play_message(real, seat, last, via="bot", dice=_no_dice).refused
+        refused = play_message(real, seat, last, via="bot", dice=no_dice).refused
         if (refused and refused.reason) != (preview.refused.reason if preview.refused and not preview.stop else None):
             raise PreviewFault(f"{told} has the refusal {preview.refused}, and real play {refused}")
 
@@ -107,7 +105,3 @@ def _expect_same(fault: str, real: Match, known: Match, seat: str) -> None:
         one, other = repr(a), repr(b)
         at = max(0, next((at for at, (x, y) in enumerate(zip(one, other, strict=False)) if x != y), 0) - 80)
         raise PreviewFault(f'{fault}, in "{a.title}": ...{one[at : at + 200]} against ...{other[at : at + 200]}')
-
-
-def _no_dice(request: DiceRequest) -> NoReturn:
-    raise DiceNotReady

@@ -15,7 +15,7 @@ from pbem.engine.forms import write
 from pbem.engine.language import builtin_orders as builtin
 from pbem.engine.orders import Order
 from pbem.engine.play.entries import DiceRequest, DiceSource, Entry
-from pbem.engine.play.faults import RulesBug
+from pbem.engine.play.faults import DiceNotReady, RulesBug
 from pbem.engine.play.match import Match
 from pbem.engine.play.meta import MatchMeta, SeatRecord
 from pbem.engine.play.recording_table import RecordingTable
@@ -45,13 +45,8 @@ class PreviewedOrder(msgspec.Struct, frozen=True):
     cost: str = ""
 
 
-class _DieNeeded(Exception):
-    def __init__(self, request: DiceRequest) -> None:
-        self.request = request
-
-
 def no_dice(request: DiceRequest) -> NoReturn:
-    raise _DieNeeded(request)
+    raise DiceNotReady(request)
 
 
 class KnownMatch(Match):
@@ -120,8 +115,8 @@ class KnownMatch(Match):
         try:
             rules.apply(trial, seat, order, table)
             hands_off, ends = calls_of(rules.due(trial)) != calls_of(self.meta.due), bool(rules.result(trial))
-        except _DieNeeded as needed:
-            die = needed.request
+        except DiceNotReady as needed:
+            (die,) = needed.args
         except Refusal:
             raise
         except Exception as error:

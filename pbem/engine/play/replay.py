@@ -2,13 +2,14 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
 from pbem.engine.errors import Refusal
 from pbem.engine.play.clock import VIA_CLOCK
-from pbem.engine.play.entries import DiceRequest, Ended, Entry, Joined, Named, Ordered, Rolled, Undone
+from pbem.engine.play.entries import DiceRequest, DiceSource, Ended, Entry, Joined, Named, Ordered, Rolled, Undone
 from pbem.engine.play.faults import DiceNotReady, ReplayError, RulesBug
 from pbem.engine.play.match import Match
 
@@ -31,7 +32,7 @@ def replay(match: Match, log: Iterable[Logged]) -> dict[int, DiceRequest]:
             raise ReplayError(group[0][0], f"the log goes on where the rules lead to {_describe(missing[0])}")
         _apply_names(match, names, group[0][0])
         match.may_go_back = may_go_back
-        missing = _replay_group(match, group, _LoggedDice(group, requests))
+        missing = _replay_group(match, group, partial(_logged_dice, iter(group), requests))
     _apply_names(match, names, math.inf)
     return requests
 
@@ -61,7 +62,7 @@ def _states_to_keep(groups: list[list[Logged]]) -> list[bool]:
     return keep[::-1]
 
 
-def _replay_group(match: Match, group: list[Logged], dice: "_LoggedDice") -> list[Entry]:
+def _replay_group(match: Match, group: list[Logged], dice: DiceSource) -> list[Entry]:
     """Plays one group and compares it with the log. Returns the entries that the rules add beyond it."""
     seq, cause = group[0]
     match.meta.seq = seq - 1
@@ -102,23 +103,19 @@ def _grouped(log: Iterable[Logged]) -> tuple[list[list[Logged]], deque[tuple[int
     return groups, names
 
 
-class _LoggedDice:
-    def __init__(self, group: list[Logged], requests: dict[int, DiceRequest]) -> None:
-        self._group = iter(group)
-        self._requests = requests
-
-    def __call__(self, request: DiceRequest) -> list[int]:
-        asked = (request.audience, request.purpose, request.count, request.sides)
-        for seq, roll in self._group:
-            if isinstance(roll, Rolled):
-                if asked != (roll.audience, roll.purpose, len(roll.values), roll.sides):
-                    raise ReplayError(seq, f"the log has {_describe(roll)}; the rules ask for {_roll(*asked)}")
-                self._requests[seq] = request
-                return list(roll.values)
-        raise DiceNotReady
+def _logged_dice(group: Iterator[Logged], requests: dict[int, DiceRequest], request: DiceRequest) -> list[int]:
+    """Answers the request with the group's next roll, and notes it under that roll's seq."""
+    asked = (request.audience, request.purpose, request.count, request.sides)
+    for seq, roll in group:
+        if isinstance(roll, Rolled):
+            if asked != (roll.audience, roll.purpose, len(roll.values), roll.sides):
+                raise ReplayError(seq, f"the log has {_describe(roll)}; the rules ask for {_roll(*asked)}")
+            requests[seq] = request
+            return list(roll.values)
+    raise DiceNotReady
 
 
-def _play(match: Match, cause: Entry, dice: _LoggedDice) -> list[Entry]:
+def _play(match: Match, cause: Entry, dice: DiceSource) -> list[Entry]:
     if isinstance(cause, _CONSEQUENCES):
         return match.resume(dice)
     if cause.seat not in match.rules.seats:

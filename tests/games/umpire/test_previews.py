@@ -60,6 +60,7 @@ def test_a_preview_stops_at_a_retraction_and_says_of_a_waiting_one_what_the_page
     line = f"report retract {claim.number}"
     assert preview_message(match, claim.seat, [line]).preview.stop.line == line
     assert not play_message(match, claim.seat, line, via="api", dice=no_dice).refused
+    assert match.status == "playing"
     shown = view_of(KnownMatch(match, claim.seat), claim.seat).blocks
     assert shown == view_of(match, claim.seat).blocks and "If it falls, all that it did is taken back" in repr(shown)
 
