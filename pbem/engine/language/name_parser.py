@@ -1,14 +1,15 @@
 """Parses made-up names as players type them: with capitals, in any kind of quotes, or as several bare words."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import cached_property
 
 from pbem.engine.errors import Malformed
 from pbem.engine.forms import JOINER, Field, Form, Shape
-from pbem.engine.language.parser import Parser, Reader, pair_patterns
+from pbem.engine.language.parser import Parser, pair_patterns
 from pbem.engine.line import DECORATION, Line, plain_word
 from pbem.engine.made_up import IN_QUOTES, PLAIN_NAME, QUOTES, SHORT_ID, hyphenated, in_doubt, one_or_several, tidied
-from pbem.engine.orders import Order, Term
+from pbem.engine.orders import Term
 
 _MOST_WORDS = 8
 _QUOTED_NAME = f"""[{QUOTES}][^{QUOTES}]*[{QUOTES}]|['‘][^{QUOTES}]{{1,80}}?['’](?!\\w)"""
@@ -19,14 +20,10 @@ _ONE_WORD = (Shape.WORD, Shape.NUMBER, Shape.CHOICE)
 
 
 class TypedNamesParser(Parser):
-    def __init__(
-        self, orders: Iterable[type[Order]], vocabulary: Mapping[Term, Reader], advice: Mapping[str, str]
-    ) -> None:
-        super().__init__(orders, vocabulary, advice)
+    @cached_property
+    def _words_after(self) -> dict[int, int | None]:
         forms = (form for forms in self.verbs.values() for form in forms)
-        self._words_after = {
-            id(field): _words_after(form, field) for form in forms for field in form.fields if field.term.made_up
-        }
+        return {id(field): _words_after(form, field) for form in forms for field in form.fields if field.term.made_up}
 
     def _value(self, field: Field, line: Line, at: int, stops: frozenset[str]) -> tuple[object, int]:
         if not field.term.made_up or field.shape not in (Shape.WORD, Shape.WORDS):
@@ -98,9 +95,8 @@ def _several_names(line: Line, at: int, ends: frozenset[str], joiners: frozenset
         else:
             break
         start = at + (at < len(line.words) and line.words[at] in joiners)
-    if runs and not (runs[1:] and _has_separator(line, runs)):
-        return [name for text, is_quoted in runs for name in ([text] if is_quoted else _words_as_names(text))], at
-    return [name for text, is_quoted in runs for name in ([text] if is_quoted else one_or_several(text))], at
+    split = one_or_several if runs[1:] and _has_separator(line, runs) else _words_as_names
+    return [name for text, is_quoted in runs for name in ([text] if is_quoted else split(text))], at
 
 
 def _has_separator(line: Line, runs: list[tuple[str, bool]]) -> bool:
