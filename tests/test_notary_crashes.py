@@ -101,7 +101,7 @@ def test_the_game_finishes_and_verifies_whoever_is_killed_whenever(open_host, tm
             send(due(), "dash")
         log = pair.host.get(f"/api/v1/games/{game}/log")
 
-    held = read_receipts("\n".join(receipts).encode()).receipts
+    held = read_receipts(["\n".join(receipts).encode()]).receipts
     verdict = verify(log, MODULES, receipts=held)
     assert verdict.complete and verdict.games[0].notary and verdict.receipts.matched == len(set(receipts))
     logged = [event["body"]["text"] for event in as_dicts(log) if event["head"]["type"] == "order"]

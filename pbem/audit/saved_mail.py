@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from email import message_from_bytes
 from email.errors import MessageError
@@ -34,9 +34,9 @@ class _ShortHeaders(Compat32):
         return name, value[:_MAX_HEADER]
 
 
-def read_receipts(saved: bytes) -> FoundReceipts:
-    """Every reading of the file is tried. A wrong one finds nothing, so none needs to be guessed."""
-    return find_receipts(_readings(saved, _MAX_ATTACHED))
+def read_receipts(files: Iterable[bytes]) -> FoundReceipts:
+    """Every reading of each file is tried. A wrong one finds nothing, so none needs to be guessed."""
+    return find_receipts(text for saved in files for text in _readings(saved, _MAX_ATTACHED))
 
 
 def _readings(saved: bytes, depth: int) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """`pbem verify`: checks a log, with no server or database."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -93,32 +94,24 @@ def read_saved(saved: tuple[Path, ...]) -> tuple[set[Receipt], MailedLists, list
     unread: list[str] = []
     listed = MailedLists()
     for path in saved:
-        found, remarks = _receipts_in(path, listed)
-        receipts |= found
-        unread += remarks
+        found = read_receipts(_files_at(path))
+        receipts |= found.receipts
+        listed.add(found.listed)
+        unread += (
+            f"The receipt for event {seq} of game {game} in {path}: it is not whole." for game, seq in found.broken
+        )
+        if not found.receipts and not found.broken:
+            unread.append(
+                f'No receipt was found in {path}. A receipt is the line of a mail that starts "pbem-event/1".'
+            )
     return receipts, listed, unread
 
 
-def _receipts_in(path: Path, listed: MailedLists) -> tuple[set[Receipt], list[str]]:
-    """The receipts in a file or below a folder, and warnings of broken or missing ones.
-
-    The lists of orders in the same mails are added to `listed`.
-    """
-    receipts: set[Receipt] = set()
-    broken: set[tuple[str, int]] = set()
+def _files_at(path: Path) -> Iterator[bytes]:
+    """The content of a file, or of each file below a folder."""
     for file in (each for each in path.rglob("*") if each.is_file()) if path.is_dir() else [path]:
         with file.open("rb") as stream:
             content = stream.read(_MAX_MAILBOX + 1)
         if len(content) > _MAX_MAILBOX:
             raise output.CommandError(f"{file} is larger than {_MAX_MAILBOX // 2**20} MB. Save only the game's mails.")
-        found = read_receipts(content)
-        receipts |= found.receipts
-        broken.update(found.broken)
-        listed.add(found.listed)
-    broken -= {(receipt.game, receipt.seq) for receipt in receipts}
-    remarks = [
-        f"The receipt for event {seq} of game {game} in {path}: it is not whole." for game, seq in sorted(broken)
-    ]
-    if not receipts and not broken:
-        remarks.append(f'No receipt was found in {path}. A receipt is the line of a mail that starts "pbem-event/1".')
-    return receipts, remarks
+        yield content

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from pbem.audit.derivation import derivation_of
-from pbem.audit.order_lists import MailedLists
 from pbem.audit.receipts import find_receipts
 from pbem.audit.saved_mail import read_receipts
 from pbem.audit.verdict_words import findings, summary
@@ -82,10 +81,7 @@ def handed_on(open_host):
 
 def test_a_players_mails_list_their_orders_across_the_upgrade_and_not_a_substitutes(open_host):
     log, mails = handed_on(open_host)
-    listed = MailedLists()
-    for mail in mails:
-        listed.add(read_receipts(mail).listed)
-    orders = verify(log, {}, listed=listed).orders
+    orders = verify(log, {}, listed=read_receipts(mails).listed).orders
     assert (orders.listed, orders.unlisted, orders.by_substitutes) == (3, [], 2)
 
 

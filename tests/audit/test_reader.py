@@ -121,7 +121,7 @@ def forked_game():
 
 def test_any_change_to_the_bytes_is_refused_or_means_the_same():
     game, chance = forked_game(), random.Random(1)
-    log, receipts = game.log(), read_receipts(game.events[-1].receipt.encode()).receipts
+    log, receipts = game.log(), read_receipts([game.events[-1].receipt.encode()]).receipts
     scraps = [b"", b"\n", b" ", b"0", b"a", b'"', b"\\", b"{", b"]", b"\xff", b"\0", b"null", b"\\ud800", b"-", b".5"]
     refused = 0
     for _ in range(400):

@@ -61,12 +61,12 @@ SAVED = {
 
 @pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)
 def test_a_receipt_is_read_however_it_was_saved(saved):
-    found = read_receipts(saved)
+    found = read_receipts([saved])
     assert (found.receipts, found.broken) == ({RECEIPT}, ())
 
 
 def test_a_receipt_that_is_not_whole_is_reported():
-    found = read_receipts(f"{TEXT[:-9]}\nThanks".encode())
+    found = read_receipts([f"{TEXT[:-9]}\nThanks".encode()])
     assert (found.receipts, found.broken) == (set(), (("racegame", 10),))
 
 
@@ -77,10 +77,10 @@ def test_no_file_crashes_the_reader():
     for _ in range(600):
         saved = chance.choice(list(SAVED.values()))
         at = chance.randrange(len(saved))
-        whole += RECEIPT in read_receipts(saved[:at] + chance.choice(scraps) + saved[at + 1 :]).receipts
+        whole += RECEIPT in read_receipts([saved[:at] + chance.choice(scraps) + saved[at + 1 :]]).receipts
     assert whole > 50
     nested = b"Content-Type: message/rfc822\n\n" * 3000 + TEXT.encode()
-    assert read_receipts(nested).receipts == {RECEIPT}
+    assert read_receipts([nested]).receipts == {RECEIPT}
 
 
 def test_a_forged_receipt_fails_rather_than_blame_the_host():

@@ -61,7 +61,7 @@ def in_browser(page, log, saved=b""):
 
 
 def in_both(page, log, saved=b""):
-    failure = verify(log, {}, receipts=read_receipts(saved).receipts).failure
+    failure = verify(log, {}, receipts=read_receipts([saved]).receipts).failure
     answer = failure and (failure.check, failure.seq)
     assert in_browser(page, log, saved) == answer, failure
     return answer

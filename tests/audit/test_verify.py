@@ -15,12 +15,12 @@ EXPECTED = json.loads((VECTORS / "expected.json").read_text())
 
 def vector(name):
     saved = VECTORS / f"{name}.receipts.txt"
-    receipts = read_receipts(saved.read_bytes()).receipts if saved.exists() else ()
+    receipts = read_receipts([saved.read_bytes()]).receipts if saved.exists() else ()
     return verify((VECTORS / f"{name}.jsonl").read_bytes(), MODULES, receipts=receipts)
 
 
 def receipts_of(*events):
-    return read_receipts("\n".join(event.receipt for event in events).encode()).receipts
+    return read_receipts(["\n".join(event.receipt for event in events).encode()]).receipts
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in VECTORS.glob("*.jsonl")))

@@ -172,7 +172,7 @@ def _log(site, host, game, players):
         host.seating.abandon(game)
     receipts = {_receipt(mail) for player in players for mail in site.mails(player.address)}
     receipts = receipts.union(*(player.receipts for player in players))
-    verdict = verify(host.export(game, None), MODULES, receipts=read_receipts("\n".join(receipts).encode()).receipts)
+    verdict = verify(host.export(game, None), MODULES, receipts=read_receipts(["\n".join(receipts).encode()]).receipts)
     return [] if verdict.complete and verdict.receipts.matched == len(receipts) else [verdict.failure or verdict]
 
 
@@ -182,5 +182,5 @@ def _receipt(mail):
 
 def _seq(mail):
     """Of the latest event when it was written."""
-    (receipt,) = read_receipts(_receipt(mail).encode()).receipts
+    (receipt,) = read_receipts([_receipt(mail).encode()]).receipts
     return receipt.seq

@@ -41,7 +41,7 @@ def test_one_mail_tells_of_every_game_and_each_link_plays_in_its_own(open_host, 
     (mail,) = take_mail(home)
     text = mail.get_body(("plain",)).get_content()
     assert text.startswith("[pbem] 3 games are waiting for you.") and mail["List-Unsubscribe"]
-    assert sorted(receipt.game for receipt in read_receipts(mail.as_bytes()).receipts) == games
+    assert sorted(receipt.game for receipt in read_receipts([mail.as_bytes()]).receipts) == games
     links = re.findall(r"(?m)^mailto:(.*)\?subject=(.*)", text)
     for game, (address, subject) in zip(games, links, strict=True):
         before = len(stored(home, game))
@@ -122,7 +122,7 @@ def test_any_number_of_games_come_in_digests_that_gmail_shows_whole(host, home, 
     mails = take_mail(home)
     assert max(map(html_size, mails)) < 100_000
     pages = [mail.get_body(("html",)).get_content() for mail in mails]
-    assert sorted(receipt.game for page in pages for receipt in read_receipts(page.encode()).receipts) == games
+    assert sorted(receipt.game for page in pages for receipt in read_receipts([page.encode()]).receipts) == games
     assert sum(page.count("mailto:") for page in pages) == sum(page.count("/play/") for page in pages) == 33
 
 
@@ -147,5 +147,5 @@ def test_a_digest_shortens_long_reports_but_keeps_links_orders_and_receipts(open
     page = mail.get_body(("html",)).get_content()
     assert html_size(mail) < 100_000 and page.count("?page=report") == page.count("mailto:") == len(games)
     assert ("Rolled by Blue" in page) == ("hill" in words)
-    found = read_receipts(page.encode())
+    found = read_receipts([page.encode()])
     assert sorted(each.game for each in found.receipts) == sorted(each.game for each in found.listed.coverage) == games

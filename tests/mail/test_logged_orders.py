@@ -8,7 +8,6 @@ import textwrap
 
 import pytest
 
-from pbem.audit.order_lists import MailedLists
 from pbem.audit.saved_mail import read_receipts
 from pbem.audit.verify import verify
 from pbem.host.messaging import mail_builder as letter_writing
@@ -53,11 +52,8 @@ def post(host):
 
 
 def checked(host, game, mails):
-    receipts, listed = set(), MailedLists()
-    for found in map(read_receipts, mails):
-        receipts |= found.receipts
-        listed.add(found.listed)
-    return verify(host.export(game, "red"), MODULES, receipts=receipts, listed=listed)
+    found = read_receipts(mails)
+    return verify(host.export(game, "red"), MODULES, receipts=found.receipts, listed=found.listed)
 
 
 def texts(orders):
