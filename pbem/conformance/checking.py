@@ -1,4 +1,4 @@
-"""Plays random games, probes their positions, and replays their logs."""
+"""Checks a module by playing it: it plays random games, probes their positions, and replays their logs."""
 
 import os
 import random
@@ -6,20 +6,25 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 import msgspec
 
+from pbem.audit.dice import DiceChains
 from pbem.audit.export import as_file
 from pbem.audit.playback import play_back
 from pbem.audit.verify import checked_games, verify
-from pbem.conformance.bids import check_bids
 from pbem.conformance.probing import Disguise, Nonconforming, Probe, difference, shown
 from pbem.conformance.revisions import check_errata, check_upgrades
-from pbem.conformance.selfplay import PlayedGame, Selfplay, SelfplayFailed
+from pbem.conformance.selfplay import PlayedGame, Selfplay, SelfplayFailed, logged_data
 from pbem.engine import registry
-from pbem.engine.contract import Module
+from pbem.engine.contract import BY_BID, SIDES_BY, Module
+from pbem.engine.play.faults import RulesBug
 from pbem.engine.play.match import Match
 from pbem.engine.play.seat_view import view_of
+from pbem.engine.play.side_choice import Bid, teams_of
+
+_BID_POINTS = 7
 
 
 def check(
@@ -63,6 +68,29 @@ def check(
         verbs += game.verbs
     check_upgrades(module, options or {}, seats, every, seed, probe)
     return verbs
+
+
+def check_bids(module: Module, options: Mapping[str, object]) -> None:
+    """Checks that a module which takes bids counts their points."""
+    if not module.takes_bids:
+        return
+    rules = registry.build(module, module.revision, {**options, SIDES_BY: BY_BID}, logged_data(module))
+    (wanted, bidders), (other, rivals) = teams_of(rules.seats).items()
+    dice = DiceChains(module.id, bytes(32))  # the same in every match
+
+    def scores_after(bid: Bid) -> dict[str, int]:
+        match = Match(rules)
+        for seat in rules.seats:
+            match.join(seat, seat, seat, dice)
+        match.play(bidders[0], Bid(wanted, _BID_POINTS), "bot", dice)
+        match.play(rivals[0], bid, "bot", dice)
+        return rules.scores(match.state)
+
+    with suppress(RulesBug):
+        usual = scores_after(Bid(other, 0))
+        if scores_after(Bid(wanted, 0)) == usual | {other: usual.get(other, 0) + _BID_POINTS}:
+            return
+    raise Nonconforming("The module takes bids, but `give_points` does not add a bid's points to `scores`.")
 
 
 def _replays(module: Module, game: PlayedGame, log: bytes) -> None:

@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from pbem.conformance import Nonconforming
-from pbem.conformance.bids import check_bids
+from pbem.conformance.checking import check_bids
 from pbem.conformance.selfplay import Selfplay
 from pbem.engine import registry
 from pbem.engine.errors import SetupError
