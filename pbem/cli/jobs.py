@@ -126,4 +126,4 @@ def _bring_up_to_date(host: Host, stopping: Stopping = lambda: False) -> None:
     host.mend_summaries(stopping)  # they are how bots learn that they are due
     host.clocks.mend()
     host.old_results.fill_in(stopping)
-    host.revisions.announce(stopping)
+    host.announce_revisions(stopping)

@@ -37,7 +37,7 @@ from pbem.host.messaging.mail_lines import (
     WantReport,
     WantTurn,
     WantVerifier,
-    read_request,
+    read_mail_line,
 )
 from pbem.host.messaging.notices import (
     AccountMail,

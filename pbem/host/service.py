@@ -50,12 +50,12 @@ from pbem.host.commands.inbox import Inbox
 from pbem.host.commands.new_games import NewGames
 from pbem.host.commands.plans import Plans
 from pbem.host.commands.rematches import Rematches
-from pbem.host.commands.revision_notices import RevisionNotices
+from pbem.host.commands.revision_notices import announce_revisions
 from pbem.host.commands.rolls import Rolls
 from pbem.host.commands.seat_lines import SeatLines
 from pbem.host.commands.seating import SeatService
 from pbem.host.commands.submit import SubmitService
-from pbem.host.commands.webhook_lines import WebhookCommands
+from pbem.host.commands.webhook_lines import webhook_lines
 from pbem.host.creation.factory import GameFactory
 from pbem.host.creation.fork_identities import ForkIdentities
 from pbem.host.creation.notaries import Notaries
@@ -63,12 +63,12 @@ from pbem.host.creation.relay import Relay
 from pbem.host.creation.terms import read_terms
 from pbem.host.maintenance.checking import CheckReport, check_games
 from pbem.host.maintenance.daily_backups import DailyBackups
-from pbem.host.maintenance.health import Heartbeat, Job, stalled
+from pbem.host.maintenance.health import Heartbeat, stalled
 from pbem.host.maintenance.pruning import prune
 from pbem.host.maintenance.restored_games import RestoredGames
 from pbem.host.maintenance.setup_reports import SetupReports
 from pbem.host.messaging.bookmarks import Bookmarks
-from pbem.host.messaging.login_pauses import LoginPause, MailProtocol
+from pbem.host.messaging.login_pauses import LoginPause
 from pbem.host.messaging.mail_builder import MailBuilder
 from pbem.host.messaging.mail_queue import mail_queue
 from pbem.host.messaging.outbox import Outbox
@@ -87,7 +87,6 @@ from pbem.host.seats.chat import chat_of
 from pbem.host.seats.plans import PlanStore
 from pbem.host.seats.player_names import player_name
 from pbem.host.seats.sketches import Sketches
-from pbem.host.setting_values import Imap
 from pbem.host.settings import Settings
 from pbem.host.timekeeping.steady_clock import SteadyClock
 from pbem.host.uploads.attachments import Attachments
@@ -163,7 +162,7 @@ class Host(Access):
         self._submit_service = SubmitService(storage, keys, repository, handler, fork_identities, rolls)
         self.bots = Bots(storage, repository, self.submit)
         self.clocks = Clocks(storage, repository, loader, recorder, outbox, rolls, reads_mailbox, clock)
-        self.seating = SeatService(storage, keys, loader, repository, outbox, handler, recorder, clock)
+        self.seating = SeatService(storage, keys, loader, repository, outbox, recorder, clock)
         new_games = NewGames(
             storage, keys, repository, self.history, modules, notaries, factory, recorder, rolls, public_url
         )
@@ -210,7 +209,7 @@ class Host(Access):
             **TournamentLines(storage, modules, self.organising, self.tournaments, account_inbox, clock).lines(),
             **record_lines.lines(),
             **account_commands.lines(),
-            **WebhookCommands(self.webhooks).lines(),
+            **webhook_lines(self.webhooks),
         }
         self.webhook_sender = WebhookSender(
             storage, keys, repository, settings.webhook_hosts, clock, public_url, account_inbox.send_news
@@ -230,7 +229,6 @@ class Host(Access):
         )
         self.sketches = Sketches(storage, keys, repository)
         self.imports = Imports(storage, keys, modules, clock)
-        self.revisions = RevisionNotices(storage, modules, catalogue, outbox)
         self.restored_games = RestoredGames(storage, repository, notaries, factory, recorder, outbox)
         carry_on = self.restored_games.carry_on_with
         self.dial_outs = DialOuts(storage, keys, repository, notaries, factory, recorder, clock, public_url, carry_on)
@@ -255,6 +253,10 @@ class Host(Access):
         self.export = catalogue.export
         self.mend_summaries = catalogue.mend
         self.whole_report = self.history.report
+        self.announce_revisions = partial(announce_revisions, storage, modules, catalogue, outbox)
+        self.heartbeat = partial(Heartbeat, storage, clock)
+        self.login_pause = partial(LoginPause, storage, clock)
+        self.bookmarks = partial(Bookmarks, storage)
 
     def submit(
         self,
@@ -335,14 +337,5 @@ class Host(Access):
         self.boxes.prune()
         self.files.prune(stopping)
 
-    def heartbeat(self, job: Job) -> Heartbeat:
-        return Heartbeat(self.storage, self.clock, job)
-
     def stalled_jobs(self) -> list[str]:
         return stalled(self.storage, self.clock())
-
-    def login_pause(self, protocol: MailProtocol) -> LoginPause:
-        return LoginPause(self.storage, self.clock, protocol)
-
-    def bookmarks(self, account: Imap) -> Bookmarks:
-        return Bookmarks(self.storage, account)

@@ -34,7 +34,7 @@ from pbem.host import (
     WantReport,
     WantTurn,
     WantVerifier,
-    read_request,
+    read_mail_line,
 )
 from pbem.mail.writing import position
 from pbem.mail.writing.attached import FILE_ID_LENGTH
@@ -107,7 +107,7 @@ class _Gathering:
 
     def requested(self, notice: Notice, line: str) -> Iterator[Part]:
         host, game, seat = self.host, notice.seat_view.game, notice.seat
-        match request := read_request(line):
+        match request := read_mail_line(line):
             case WantLog():
                 yield from self.log(game, seat)
             case WantVerifier():

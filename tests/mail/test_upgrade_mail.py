@@ -37,7 +37,7 @@ def sent(host):
 
 
 def announced(host):
-    host.revisions.announce()
+    host.announce_revisions(lambda: False)
     return sorted((each.seat_view.game, each.address) for each in letters(host) if each.kind == "new revision")
 
 

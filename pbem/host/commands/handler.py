@@ -135,7 +135,8 @@ class CommandHandler:
         if stored_plan is not None and editor.plan != stored_plan:
             self.plans.save(tx, live.id, seat, editor.plan)
         if commands.successor:
-            self.substitute(tx, live, seat, commands.successor, by_host=False)
+            joining = hand_over(tx, live, self.outbox, self.keys, seat, commands.successor, self.clock(), by_host=False)
+            self.recorder.record(tx, live, joining)
         with guarded():  # before the commit, so that a position that cannot be shown is never stored
             view = live.seat_view(None if commands.successor else seat)
         unfinished = (
@@ -183,10 +184,6 @@ class CommandHandler:
         refused = result.refused and RefusedLine(result.refused.line, _FAILED_ON_REST)
         failed = result.then(SubmitResult(refused=refused, unplayed=result.unplayed))
         return failed, live.seat_view(live.match.seat_since(result.unfinished.seat, result.unfinished.seq))
-
-    def substitute(self, tx: Transaction, live: LiveGame, seat: str, to: str, *, by_host: bool) -> None:
-        entries = hand_over(tx, live, self.outbox, self.keys, seat, to, self.clock(), by_host=by_host)
-        self.recorder.record(tx, live, entries)
 
 
 def _keep_chat(

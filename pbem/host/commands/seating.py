@@ -14,8 +14,7 @@ from pbem.engine.play.faults import RulesBug
 from pbem.errors import BadRequest, DamagedGame
 from pbem.host.accounts.accounts import Account, account_for, lock_out, seats_of
 from pbem.host.accounts.members import follow_name, note_leaving
-from pbem.host.commands.handler import CommandHandler
-from pbem.host.commands.handover import successor
+from pbem.host.commands.handover import hand_over, successor
 from pbem.host.keyring import Keyring
 from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.addresses import read_address
@@ -70,7 +69,6 @@ class SeatService:
     reader: LogReader
     repository: GameRepository
     outbox: Outbox
-    handler: CommandHandler
     recorder: Recorder
     clock: Callable[[], datetime]
 
@@ -136,7 +134,8 @@ class SeatService:
             with self.repository.writing(game) as (tx, live):
                 row = games.seat(tx, live.id, live.seat(seat))
                 to = successor(tx, self.keys, live, row, holder, by_host=True)
-                self.handler.substitute(tx, live, row.seat, to, by_host=True)
+                joining = hand_over(tx, live, self.outbox, self.keys, row.seat, to, self.clock(), by_host=True)
+                self.recorder.record(tx, live, joining)
         except RulesBug as bug:
             log_bug(game, bug)
             raise BadRequest("The game's rules failed on the substitute, so the seat has not changed hands.") from None

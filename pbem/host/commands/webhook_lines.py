@@ -1,12 +1,10 @@
 """The lines of an account mail that look after a webhook. Each docstring is the line's help."""
 
 import re
-from dataclasses import dataclass
 
 from pbem.engine.orders import Order, Text
-from pbem.host.accounts.accounts import Account
 from pbem.host.commands.account_inbox import AccountLines
-from pbem.host.webhooks.choices import Webhooks
+from pbem.host.webhooks.choices import Webhooks, WebhookStatus
 from pbem.host.wording.clocks import moment_text
 
 _REPEATED_AS_A_LINK = re.compile(r"\s*<[^<>]*>\.?$")
@@ -27,6 +25,10 @@ class SetWebhook(Order, frozen=True):
     url: Text
     club: bool = False
 
+    @property
+    def typed_url(self) -> str:
+        return _REPEATED_AS_A_LINK.sub("", self.url) or self.url
+
 
 class TryWebhook(Order, frozen=True):
     """Post a test to your webhook, and switch it on if it was off."""
@@ -42,28 +44,22 @@ class RemoveWebhook(Order, frozen=True):
     club: bool = False
 
 
-@dataclass(frozen=True)
-class WebhookCommands:
-    webhooks: Webhooks
+def webhook_lines(webhooks: Webhooks) -> AccountLines:
+    return {
+        SetWebhook: lambda account, line: webhooks.set(account, line.typed_url, club=line.club),
+        TryWebhook: lambda account, line: webhooks.test(account, club=line.club),
+        RemoveWebhook: lambda account, line: webhooks.remove(account, club=line.club),
+        ShowWebhook: lambda account, line: _status_text(webhooks.status(account, club=line.club)),
+    }
 
-    def lines(self) -> AccountLines:
-        return {
-            SetWebhook: self._set,
-            TryWebhook: lambda account, line: self.webhooks.test(account, club=line.club),
-            RemoveWebhook: lambda account, line: self.webhooks.remove(account, club=line.club),
-            ShowWebhook: self._show,
-        }
 
-    def _set(self, account: Account, line: SetWebhook) -> str:
-        return self.webhooks.set(account, _REPEATED_AS_A_LINK.sub("", line.url) or line.url, club=line.club)
-
-    def _show(self, account: Account, line: ShowWebhook) -> str:
-        if not (status := self.webhooks.status(account, club=line.club)):
-            return "No webhook is set."
-        last = status.delivered_at and moment_text(status.delivered_at.isoformat(), "UTC")
-        told = (
-            f"The webhook ({status.label}) is {'switched off' if status.off else 'on'}.",
-            status.trouble,
-            f"The last notice was delivered on {last}." if last else "Nothing has been delivered yet.",
-        )
-        return " ".join(filter(None, told))
+def _status_text(status: WebhookStatus | None) -> str:
+    if not status:
+        return "No webhook is set."
+    last = status.delivered_at and moment_text(status.delivered_at.isoformat(), "UTC")
+    told = (
+        f"The webhook ({status.label}) is {'switched off' if status.off else 'on'}.",
+        status.trouble,
+        f"The last notice was delivered on {last}." if last else "Nothing has been delivered yet.",
+    )
+    return " ".join(filter(None, told))

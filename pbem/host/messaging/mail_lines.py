@@ -183,7 +183,7 @@ def sort_lines(lines: Iterable[str], match: Match) -> SortedLines:
             found.actions += forks
             found.orders += [] if forks else [text]
             continue
-        match _parsed(text):
+        match read_mail_line(text):
             case ConfirmAddress():
                 found.confirms = True
             case MailTo(address):
@@ -201,11 +201,6 @@ def sort_lines(lines: Iterable[str], match: Match) -> SortedLines:
     return found
 
 
-def read_request(text: str) -> Order | None:
-    """One of `SortedLines.requests`."""
-    return _parsed(text)
-
-
 def _is_for_the_game(text: str, grammar: Grammar) -> bool:
     """A game may share any of our verbs but `mail`. Its own `confirm` names what is confirmed."""
     words = Line(text).words
@@ -216,10 +211,10 @@ def _is_for_the_game(text: str, grammar: Grammar) -> bool:
     if verb == "confirm":
         return len(words) > 1
     shared = verb != "mail" and verb in grammar.verbs
-    return shared and (asks_help or _parsed(text) is None or bool(grammar.understood(text)))
+    return shared and (asks_help or read_mail_line(text) is None or bool(grammar.understood(text)))
 
 
-def _parsed(text: str) -> Order | None:
+def read_mail_line(text: str) -> Order | None:
     try:
         # Mail programs turn a typed address into "ann@example.org<mailto:ann@example.org>".
         return _GRAMMAR.parse(text.partition("<mailto:")[0])
