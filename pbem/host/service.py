@@ -5,8 +5,6 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
-from msgspec.structs import replace
-
 from pbem.audit.reader import Progress
 from pbem.engine import registry
 from pbem.engine.box import BoxData
@@ -14,7 +12,7 @@ from pbem.engine.contract import Luck, Module
 from pbem.engine.grammar import Grammar
 from pbem.engine.play.plans import with_earlier
 from pbem.engine.play.seat_view import SeatView
-from pbem.errors import Unavailable
+from pbem.errors import HostError, Unavailable
 from pbem.host.access import Access
 from pbem.host.accounts.accounts import Accounts
 from pbem.host.accounts.contacts import Contacts
@@ -41,7 +39,7 @@ from pbem.host.commands.account_lines import AccountCommands
 from pbem.host.commands.bots import Bots
 from pbem.host.commands.clocks import Clocks
 from pbem.host.commands.dial_outs import DialOuts
-from pbem.host.commands.direct_message import DirectMessage, reply_from
+from pbem.host.commands.direct_message import DirectMessage
 from pbem.host.commands.games_by_mail import GamesByMail
 from pbem.host.commands.handler import CommandHandler
 from pbem.host.commands.idempotency import Key
@@ -159,7 +157,7 @@ class Host(Access):
         self._handler = handler = CommandHandler(
             keys, loader, recorder, outbox, fork_identities, plan_store, reads_mailbox, clock
         )
-        self._submit_service = SubmitService(storage, keys, repository, handler, fork_identities, rolls)
+        self._submit_service = SubmitService(storage, keys, repository, fork_identities, rolls)
         self.bots = Bots(storage, repository, self.submit)
         self.clocks = Clocks(storage, repository, loader, recorder, outbox, rolls, reads_mailbox, clock)
         self.seating = SeatService(storage, keys, loader, repository, outbox, recorder, clock)
@@ -167,7 +165,7 @@ class Host(Access):
             storage, keys, repository, self.history, modules, notaries, factory, recorder, rolls, public_url
         )
         self.rematches = Rematches(storage, repository, catalogue, new_games, boxes)
-        self.plans = Plans(storage, repository, plan_store, handler, self._submit_service, outbox)
+        self.plans = Plans(storage, repository, handler, self._submit_service)
         account_lines: AccountLines = {}  # filled in below, by parts that also send mail through the inbox
         self.account_inbox = account_inbox = AccountInbox(storage, outbox, clock, account_lines)
         self.members = members = Members(storage, clock)
@@ -277,12 +275,14 @@ class Host(Access):
         `as_of` is a seq at which the sender had the seat: if a lot or bids have moved them since, it follows them.
         """
         keyed, name = Key.of(key, text) if key else None, name and player_name(name)
-        message = DirectMessage(self._keys, self._handler, self.clock, game, seat, text, via, stamp, keyed, name, as_of)
-        reply = reply_from(self._submit_service.submit(message))
+        message = DirectMessage(self._handler, game, seat, text, via, stamp, keyed, name, as_of)
+        if isinstance(answer := self._submit_service.submit(message), HostError):
+            raise answer
+        result, view = answer
         if self.plans.play_woken(game):
             with suppress(Unavailable):  # the orders stand, so their answer must be given
-                return replace(reply, view=with_earlier(self.seat_view(game, reply.view.seat), reply.view.report))
-        return reply
+                view = with_earlier(self.seat_view(game, view.seat), view.report)
+        return result.with_view(view)
 
     def seat_view(self, game: str, seat: str | None, *, as_of: int | None = None) -> SeatView:
         """What a seat sees now. None is a spectator. `as_of` is as for `submit`."""

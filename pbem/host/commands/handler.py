@@ -163,27 +163,23 @@ class CommandHandler:
             now = outlook_of(live.match, seat).seen
             return WrittenFrom(outlook_of(earlier, seat).seen if earlier else now, now)
 
-    def resume(self, tx: Transaction, live: LiveGame, result: SubmitResult) -> Played:
-        """Plays the lines that waited for dice, if those have come and nothing else has happened since."""
+    def resume(self, tx: Transaction, live: LiveGame, result: SubmitResult, failed: bool) -> Played:
+        """Plays the lines that waited for dice, if those have come and nothing else has happened since.
+
+        With `failed`, the rules have crashed on them, and it only refuses them.
+        """
         held = result.unfinished
         assert held
         seat = live.match.seat_since(held.seat, held.seq)
         since = (Event.from_line(line).head.type for line in log.lines(tx, live.id, held.seq + 1))
-        if not held.rest.lines or live.match.status == "rolling" or not set(since) <= {"roll", "ended"}:
+        if not failed and (not held.rest.lines or live.match.status == "rolling" or set(since) - {"roll", "ended"}):
             return result.final(), live.seat_view(seat)
-        if (sides := live.match.meta.sides) and held.seq <= (sides.settled_at or 0):
-            refused = result.refused and RefusedLine(result.refused.line, JUST_SETTLED)
+        if failed or ((sides := live.match.meta.sides) and held.seq <= (sides.settled_at or 0)):
+            refused = result.refused and RefusedLine(result.refused.line, _FAILED_ON_REST if failed else JUST_SETTLED)
             return result.then(SubmitResult(refused=refused, unplayed=result.unplayed)), live.seat_view(seat)
         play = partial(self.play, via=held.via, name=held.name, outdated=held.outdated, written_from=held.written_from)
         more, view = play(tx, live, seat, "\n".join(held.rest.lines), was_due=held.rest.was_due)
         return result.then(more), view
-
-    def give_up(self, tx: Transaction, live: LiveGame, result: SubmitResult) -> Played:
-        """In place of a `resume` that the rules failed in."""
-        assert result.unfinished
-        refused = result.refused and RefusedLine(result.refused.line, _FAILED_ON_REST)
-        failed = result.then(SubmitResult(refused=refused, unplayed=result.unplayed))
-        return failed, live.seat_view(live.match.seat_since(result.unfinished.seat, result.unfinished.seq))
 
 
 def _keep_chat(

@@ -1,6 +1,6 @@
 """The one way in for a player's message, whichever door it came by."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
@@ -8,12 +8,10 @@ from typing import Protocol, TypeVar
 from pbem.engine.play.faults import RulesBug
 from pbem.errors import InDoubt, Unavailable
 from pbem.host.commands import previews
-from pbem.host.commands.handler import CommandHandler, Played
 from pbem.host.commands.rolls import Rolls
 from pbem.host.creation.fork_identities import ForkIdentities
 from pbem.host.keyring import Keyring
 from pbem.host.messaging import held_orders
-from pbem.host.model.results import SubmitResult
 from pbem.host.repository.game_repository import GameRepository
 from pbem.host.repository.live_game import LiveGame
 from pbem.host.rules_bugs import log_bug
@@ -22,9 +20,6 @@ from pbem.store import games
 from pbem.store.database import Transaction
 
 T = TypeVar("T")
-
-Resume = Callable[[Transaction, LiveGame, SubmitResult], Played]
-"""Goes on with a message that stopped for dice."""
 
 
 class Message(Protocol[T]):
@@ -48,8 +43,8 @@ class Message(Protocol[T]):
 
     def waits_for_dice(self, answer: T) -> bool: ...
 
-    def resume(self, tx: Transaction, live: LiveGame, answer: T, go_on: Resume) -> T:
-        """Calls `go_on`, unless a repeat of the message has done so already, and updates the stored answer."""
+    def resume(self, tx: Transaction, live: LiveGame, answer: T, failed: bool) -> T:
+        """Calls `CommandHandler.resume`, unless a repeat of the message has done so, and updates the stored answer."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +52,6 @@ class SubmitService:
     storage: Storage
     keys: Keyring
     repository: GameRepository
-    handler: CommandHandler
     fork_identities: ForkIdentities
     rolls: Rolls
 
@@ -100,11 +94,11 @@ class SubmitService:
     def _resume(self, message: Message[T], answer: T) -> T:
         try:
             with self._writing(message) as (tx, live):
-                return message.resume(tx, live, answer, self.handler.resume)
+                return message.resume(tx, live, answer, False)
         except RulesBug as bug:
             log_bug(message.game, bug)
             with self._writing(message) as (tx, live):
-                return message.resume(tx, live, answer, self.handler.give_up)
+                return message.resume(tx, live, answer, True)
 
     @contextmanager
     def _writing(self, message: Message[T]) -> Iterator[tuple[Transaction, LiveGame]]:
