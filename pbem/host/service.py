@@ -126,7 +126,8 @@ class Host(Access):
 
         self._loader = loader = GameLoader(keys, modules, fingerprint(modules.values()))
         self.repository = repository = GameRepository(storage, loader)
-        builder = MailBuilder(settings, keys, loader, clock, self._link)
+        plan_store = PlanStore(keys, clock)
+        builder = MailBuilder(settings, keys, loader, plan_store, clock, self._link)
         self.outbox = outbox = Outbox(settings, storage, keys, repository, clock, builder, public_url)
 
         catalogue = Catalogue(storage, repository, loader)
@@ -150,7 +151,6 @@ class Host(Access):
         notaries = Notaries(storage, keys, loader, Relay(storage, loader, clock), settings.notary_url)
         fork_identities = ForkIdentities(repository, notaries, clock)
         factory = GameFactory(keys, loader, fork_identities, clock)
-        plan_store = PlanStore(keys, clock)
         recorder = Recorder(repository, factory, all_reactions(outbox, plan_store), clock)
 
         self.rolls = rolls = Rolls(storage, repository, recorder, outbox, notaries, clock)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
+from typing import Any
 
 import msgspec
 
@@ -37,7 +38,7 @@ from pbem.host.repository.log_reader import LogReader
 from pbem.host.repository.summary import title_of
 from pbem.host.seats.chat import chat_to_mail
 from pbem.host.seats.notary_codes import hosts_seats, notary_command
-from pbem.host.seats.plans import stored_plan, unmailed
+from pbem.host.seats.plans import PlanStore, unmailed
 from pbem.host.settings import Settings
 from pbem.host.timekeeping.hours import hours_of
 from pbem.store import accounts, contacts, games, outbox
@@ -81,6 +82,7 @@ class MailBuilder:
     settings: Settings
     keys: Keyring
     reader: LogReader
+    plans: PlanStore
     clock: Callable[[], datetime]
     link: Callable[[SeatRow, str], Link]
 
@@ -92,7 +94,7 @@ class MailBuilder:
         stamp = match.stamp(row.seat)
         if seat.generation != row.generation or seat.address is None or _overtaken(tx, row, live):
             return None
-        plan = stored_plan(tx, self.keys, row.game, row.seat)
+        plan = self.plans.load(tx, row.game, row.seat)
         if row.kind in (TURN, PLAN) and plan.ready:
             return None  # the plan queues another when it has done what it can
         plan = unmailed(plan, seat.orders_mailed)
@@ -103,28 +105,21 @@ class MailBuilder:
         row.stamp = row.stamp if row.in_doubt and row.stamp else stamp
         token = self.keys.reply_token(row.game, seat.token_seat, row.generation, stamp)
         self._register(tx, row, token, stamp=stamp)
-        message_id = self._message_id(row, seat)
+        id_token = self._id_token(row, seat)
         stored = self.keys.decrypt_struct(row.contents, StoredAnswer) if row.contents else None
         answered = held_orders.as_of_now(self.keys, seat, match, stored.answered) if stored else None
         if answered and answered.held:
-            token = held_orders.token_for(self.keys, seat, answered.held)
-            message_id = tokens.message_id(self.settings, token, row.nonce)
+            token = id_token = held_orders.token_for(self.keys, seat, answered.held)
             self._register(tx, row, token, stamp=stamp)
         view = live.seat_view(row.seat)
         in_play = view.offers and match.status == "playing" and not match.is_provisional
         chat, chat_waiting = chat_to_mail(tx, seat)
         unsubscribe = self.keys.unsubscribe_token(row.game, row.seat, seat.address)
-        assert row.id is not None
+        first = outbox.first_sent(tx, seat) or row
         return Notice(
-            id=row.id,
-            tries=row.tries,
-            kind=row.kind,
-            message_id=message_id,
-            date=self.clock(),
-            address=known_address(tx, seat, row.address) or seat.address,
-            reply_to=tokens.reply_address(self.settings, token),
+            **self._envelope(row, known_address(tx, seat, row.address) or seat.address, id_token, token),
             verbs=verbs_of(match),
-            thread=self._message_id(outbox.first_sent(tx, seat) or row, seat),
+            thread=tokens.message_id(self.settings, self._id_token(first, seat), first.nonce),
             seat=row.seat,
             link=self.link(seat, site) if site else None,
             module=live.module,
@@ -175,38 +170,22 @@ class MailBuilder:
         )
 
     def farewell(self, row: OutboxRow, live: LiveGame) -> Farewell:
-        assert row.address
+        assert row.address and row.news
         kept = self.keys.decrypt_bytes(row.contents) if row.contents else None
         logged = msgspec.msgpack.decode(kept, type=tuple[OrderList, ...]) if kept else ()
-        return self._last_mail(row, row.address, title_of(live), verbs_of(live.match), logged)
+        envelope, title, verbs = self._envelope(row, row.address, row.game), title_of(live), verbs_of(live.match)
+        return Farewell(
+            **envelope, verbs=verbs, title=title, game=row.game, seat=row.seat, news=row.news, logged=logged
+        )
 
     def closing(self, tx: Transaction, row: OutboxRow) -> Farewell | None:
         """None if the seat's player has left since."""
         seat, game = games.seat(tx, row.game, row.seat), games.game(tx, row.game)
-        assert game
+        assert game and row.news
         if seat.address is None or seat.generation != row.generation:
             return None
-        return self._last_mail(row, seat.address, game.module, MAIL_VERBS, ())
-
-    def _last_mail(
-        self, row: OutboxRow, address: str, title: str, verbs: frozenset[str], logged: tuple[OrderList, ...]
-    ) -> Farewell:
-        assert row.id is not None and row.news
-        return Farewell(
-            id=row.id,
-            tries=row.tries,
-            kind=row.kind,
-            message_id=tokens.message_id(self.settings, row.game, row.nonce),
-            date=self.clock(),
-            address=address,
-            reply_to=self.settings.mail_from[1],
-            verbs=verbs,
-            title=title,
-            game=row.game,
-            seat=row.seat,
-            news=row.news,
-            logged=logged,
-        )
+        envelope = self._envelope(row, seat.address, row.game)
+        return Farewell(**envelope, verbs=MAIL_VERBS, title=game.module, game=row.game, seat=row.seat, news=row.news)
 
     def confirmation(self, tx: Transaction, row: OutboxRow, live: LiveGame, site: str | None) -> Confirmation | None:
         """None if the question is settled, withdrawn or too old."""
@@ -217,15 +196,9 @@ class MailBuilder:
         self._register(tx, row, token, claim=claim.id)
         held = self.keys.decrypt_struct(claim.held, HeldMail) if claim.held else None
         address = seat.address if held else claim.address
-        assert row.id is not None and address is not None
+        assert address is not None
         return Confirmation(
-            id=row.id,
-            tries=row.tries,
-            kind=row.kind,
-            message_id=tokens.message_id(self.settings, token, row.nonce),
-            date=self.clock(),
-            address=address,
-            reply_to=tokens.reply_address(self.settings, token),
+            **self._envelope(row, address, token, token),
             verbs=verbs_of(live.match),
             purpose="allow" if held else "move",
             claimed=claim.address,
@@ -243,17 +216,10 @@ class MailBuilder:
         asked = tx.get(SignInRow, row.claim) if row.claim else None
         if not row.address or (row.claim and not (asked and self.clock() < asked.expires_at)):
             return None
-        assert row.id is not None
         stored = self.keys.decrypt_struct(row.contents, StoredAnswer) if row.contents else None
         token = self._account_token(tx, row, row.address) if row.kind in (ACCOUNT, ACCOUNT_NEWS, WELCOME) else ""
         return AccountMail(
-            id=row.id,
-            tries=row.tries,
-            kind=row.kind,
-            message_id=tokens.message_id(self.settings, token or f"account{row.id}", row.nonce),
-            date=self.clock(),
-            address=row.address,
-            reply_to=tokens.reply_address(self.settings, token) if token else self.settings.mail_from[1],
+            **self._envelope(row, row.address, token or f"account{row.id}", token),
             verbs=frozenset(stored.verbs if stored else ()),
             site=site,
             token=self.keys.sign_in_token(asked.id) if asked and asked.token_hash else "",
@@ -273,9 +239,20 @@ class MailBuilder:
             tx.add(SignInRow(id=name, token_hash=None, address=address, asker=None, expires_at=until))
         return token
 
-    def _message_id(self, row: OutboxRow, seat: SeatRow) -> str:
-        token = self.keys.reply_token(row.game, seat.token_seat, row.generation, row.stamp or "")
-        return tokens.message_id(self.settings, token, row.nonce)
+    def _envelope(self, row: OutboxRow, address: str, id_token: str, reply_token: str = "") -> dict[str, Any]:
+        """The fields of an `OutgoingMail` but its verbs. The tokens are for its Message-ID and its reply address."""
+        return {
+            "id": row.id,
+            "tries": row.tries,
+            "kind": row.kind,
+            "message_id": tokens.message_id(self.settings, id_token, row.nonce),
+            "date": self.clock(),
+            "address": address,
+            "reply_to": tokens.reply_address(self.settings, reply_token) if reply_token else self.settings.mail_from[1],
+        }
+
+    def _id_token(self, row: OutboxRow, seat: SeatRow) -> str:
+        return self.keys.reply_token(row.game, seat.token_seat, row.generation, row.stamp or "")
 
     def _register(
         self, tx: Transaction, row: OutboxRow, token: str, *, stamp: str | None = None, claim: str | None = None

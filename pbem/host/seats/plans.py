@@ -15,11 +15,6 @@ from pbem.store.database import Transaction
 _UPGRADED = "The game has been upgraded to newer rules."
 
 
-def stored_plan(tx: Transaction, keys: Keyring, game: str, seat: str) -> SeatPlan:
-    stored = plans.contents(tx, game, seat)
-    return keys.decrypt_struct(stored, SeatPlan) if stored else SeatPlan()
-
-
 def unmailed(plan: SeatPlan, mailed_to: int) -> SeatPlan:
     """The plan with only that part of its history which no mail has told."""
     played = tuple(step for step in plan.played if step.seq > mailed_to)
@@ -34,7 +29,8 @@ class PlanStore:
     """The games in which this process has made a plan ready. It saves other games a query after each order."""
 
     def load(self, tx: Transaction, game: str, seat: str) -> SeatPlan:
-        return stored_plan(tx, self.keys, game, seat)
+        stored = plans.contents(tx, game, seat)
+        return self.keys.decrypt_struct(stored, SeatPlan) if stored else SeatPlan()
 
     def save(self, tx: Transaction, game: str, seat: str, plan: SeatPlan) -> None:
         stored = self.keys.encrypt_struct(plan)
