@@ -13,7 +13,7 @@ from pbem.host.club.tournaments.regulations import SEEDINGS, TOURNAMENT_CLOCK, d
 from pbem.host.club.tournaments.tournament import Tournament
 from pbem.host.commands.rematches import can_swap, rematch_holders, rematch_obstacle
 from pbem.host.commands.seating import LONGEST_NOTES
-from pbem.host.creation.clock_choice import CLOCK_FIELDS, clock_from, read_clock
+from pbem.host.creation.clock_choice import CLOCK_FIELDS, clock_from
 from pbem.host.creation.setup import box_options, expect_fair_seating
 from pbem.host.creation.terms import RATED, TERMS_FIELDS, Terms, describe_terms, is_public
 from pbem.host.files import write_private
@@ -105,6 +105,9 @@ from pbem.host.uploads.drafts import LARGEST_DRAFT_UPLOAD, DraftChanges
 from pbem.host.uploads.file_store import MB
 from pbem.host.wording.clocks import TIMEOUTS, clock_lines, terms_text
 from pbem.host.wording.origins import (
+    WHAT_STAYS,
+    change_lines,
+    how_to_offer,
     notary_lines,
     origin_lines,
     pending_lines,
@@ -113,5 +116,4 @@ from pbem.host.wording.origins import (
     restored_lead,
 )
 from pbem.host.wording.sides import own_side_text, provisional_text
-from pbem.host.wording.upgrades import WHAT_STAYS, change_lines, how_to_offer
 from pbem.store.members import Member

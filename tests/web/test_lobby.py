@@ -7,7 +7,7 @@ from sqlalchemy import Engine, event
 
 from pbem.engine.contract import Option, Seating
 from pbem.engine.errors import SetupError
-from pbem.host import read_clock
+from pbem.host import clock_from
 from pbem.host.accounts import limits
 from pbem.mail.notifier import send_notices
 from pbem.web import create_app
@@ -74,7 +74,7 @@ def test_my_games_are_found_by_index_whatever_the_case_of_the_address(host, home
 
 
 def test_a_deadline_is_shown_with_the_game(host, ann):
-    game = host.create("race", {"red": ANN, "blue": "bot"}, clock=read_clock("3d"))
+    game = host.create("race", {"red": ANN, "blue": "bot"}, clock=clock_from({"time": "3d"}))
     play(host, game, "red", "join a phrase")
     assert "Deadline in 3 days" in ann.sign_in(host, ANN).text
 
@@ -180,12 +180,12 @@ def rematch(visitor, game, **fields):
 
 @pytest.mark.parametrize(("swap", "mine"), [({}, "red"), ({"swap": "yes"}, "blue")])
 def test_a_rematch_keeps_the_terms_is_made_once_and_gives_one_seat(host, home, ann, bob, swap, mine):
-    game = ended(host, options={"first": "blue"}, public=False, clock=read_clock("2d"), data={"goal": 4})
+    game = ended(host, options={"first": "blue"}, public=False, clock=clock_from({"time": "2d"}), data={"goal": 4})
     ann.sign_in(host, ANN), bob.sign_in(host, BOB)
     bobs = next(form for form in bob.get(f"/games/{game}").forms if "rematch" in form["action"])
     page = rematch(ann, game, **swap)[1]
     again, theirs = host.game(game_of(page)), "blue" if mine == "red" else "red"
-    assert (again.options, again.public, again.clock) == ({"first": "blue"}, False, read_clock("2d"))
+    assert (again.options, again.public, again.clock) == ({"first": "blue"}, False, clock_from({"time": "2d"}))
     assert b'"goal":4' in stored(home, again.id)[0].line
     assert holders(host, again.id) == {mine: ANN, theirs: BOB}
     assert ann.get(f"/games/{again.id}?seat={theirs}").url.endswith(mine)

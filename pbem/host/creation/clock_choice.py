@@ -8,18 +8,12 @@ from pbem.errors import BadRequest
 from pbem.host.wording.clocks import TIMEOUTS
 
 CLOCK_FIELDS = ("time", "timeout", "holidays", "increment", "bank", "weekends")
-"""The names of the form's fields and of the command line's flags, in the order that `read_clock` takes them."""
+"""The names of the form's fields and of the command line's flags, in the order that `clock_from` reads them."""
 
 
 def clock_from(fields: Mapping[str, str]) -> ClockSettings | None:
-    return read_clock(*(fields.get(name, "") for name in CLOCK_FIELDS))
-
-
-def read_clock(
-    time: str, timeout: str = "", holidays: str = "", increment: str = "", bank: str = "", weekends: str = ""
-) -> ClockSettings | None:
     """Times are written as `3d`, `36 hours`, `1 week` or `none`. What is left empty takes its default."""
-    timeout, holidays, weekends = (each.strip().lower() for each in (timeout, holidays, weekends))
+    time, timeout, holidays, increment, bank, weekends = (fields.get(name, "").strip().lower() for name in CLOCK_FIELDS)
     hours = _hours(time, "The time for a decision")
     earned, most = _hours(increment, "The time added for a move"), _hours(bank, "The most time that can be saved")
     if weekends not in ("", "count", "off"):
@@ -48,7 +42,7 @@ def read_clock(
 
 def _hours(typed: str, what: str) -> int:
     """0 for none."""
-    if (typed := typed.strip().lower()) in ("", "none"):
+    if typed in ("", "none"):
         return 0
     found = re.fullmatch(r"\+?([0-9]{1,5})\s*(h|hours?|d|days?|w|weeks?)", typed)
     hours = int(found[1]) * {"h": 1, "d": 24, "w": 168}[found[2][0]] if found else 0

@@ -9,7 +9,7 @@ import pytest
 
 from pbem.engine import registry
 from pbem.errors import BadRequest, NoSuchChallenge, TooOften, Unavailable
-from pbem.host import Terms, read_clock
+from pbem.host import Terms, clock_from
 from pbem.host.accounts import limits
 from pbem.host.club.challenges import LONGEST_CHALLENGE_NOTE, MOST_OPEN
 from pbem.host.commands.new_games import NewGames
@@ -60,7 +60,7 @@ def mails(host):
 def test_the_game_has_the_terms_and_the_seats_that_were_shown(host, ann, bob):
     beat(host, ANN, BOB)
     beat(host, BOB, ANN, rated=False, public=False)
-    terms = Terms("race", clock=read_clock("3d"), rated=True)
+    terms = Terms("race", clock=clock_from({"time": "3d"}), rated=True)
     posted = host.challenges.post(ann, terms, "Blue", note="  Evenings\nonly ")
     (seen,) = host.challenge_list.newest()
     assert (seen.note, seen.seating) == ("Evenings only", "Ann has the Blue seat. Wanted: 1 player, as Red.")

@@ -10,7 +10,7 @@ from pbem.audit.verify import verify
 from pbem.cli import jobs
 from pbem.engine.play.entries import Ended, Ordered
 from pbem.errors import BadRequest
-from pbem.host import read_clock
+from pbem.host import CLOCK_FIELDS, clock_from
 from pbem.host.commands.clocks import Clocks
 from pbem.host.commands.outages import MOST_REPRIEVES
 from tests.support.hosting import ANN, BOB, play, put_fact, sql, started, stored
@@ -195,11 +195,11 @@ def test_lost_deadlines_start_afresh_and_a_damaged_game_stops_no_other(host, ope
 
 
 def test_what_a_host_may_type_for_a_clock():
-    assert [read_clock(time).hours for time in ("36h", " 3 Days ", "1\xa0week")] == [36, 72, 168]
-    assert read_clock("") is read_clock("None", "wait") is None
+    assert [clock_from({"time": time}).hours for time in ("36h", " 3 Days ", "1\xa0week")] == [36, 72, 168]
+    assert clock_from({"time": ""}) is clock_from({"time": "None", "timeout": "wait"}) is None
     for typed in (("3",), ("0d",), ("91d",), ("", "forfeit"), ("3d", "lose"), ("3d", "", "-1")):
         with pytest.raises(BadRequest):
-            read_clock(*typed)
+            clock_from(dict(zip(CLOCK_FIELDS, typed, strict=False)))
 
 
 @pytest.mark.parametrize("meanwhile", ["the player moves", "another worker sends it"])
