@@ -114,7 +114,7 @@ def remove(box: str) -> None:
 def save_setup(game: str, name: str, seat: str | None) -> None:
     """Save a game's present position as a set-up of its box."""
     with open_host() as host:
-        saved, notes = host.saved_setups.save(HOST, host.seat_view(game, seat), name)
+        saved, notes = host.box_imports.save_setup(HOST, host.seat_view(game, seat), name)
     say_json(_described(saved.box, saved.contents) | {"notes": notes})
     say(" ".join((f"Saved as set-up {saved.setup + 1} of box {saved.box[:12]}.", *notes)))
 

@@ -94,7 +94,6 @@ from pbem.host.uploads.boxes import Boxes
 from pbem.host.uploads.drafts import Drafts
 from pbem.host.uploads.file_store import MB, FileStore
 from pbem.host.uploads.pictures import Pictures
-from pbem.host.uploads.saved_setups import SavedSetups
 from pbem.host.webhooks.choices import Webhooks
 from pbem.host.webhooks.sender import WebhookSender
 from pbem.store import games
@@ -142,11 +141,10 @@ class Host(Access):
         self.files = FileStore(storage, settings.quota_mb * MB, clock)
         self.attachments = Attachments(storage, repository, self.files, clock)
         self.box_builder = BoxBuilder(storage, self.files, settings.home, clock)
-        self.box_imports = BoxImports(storage, self.files, self.box_builder, clock)
-        self.boxes = boxes = Boxes(storage, self.box_imports.sample)
+        self.boxes = boxes = Boxes(storage, lambda: self.box_imports.sample())
+        self.box_imports: BoxImports = BoxImports(storage, self.files, self.box_builder, boxes, clock)
         self.pictures = Pictures(boxes, self.files)
         self.drafts = Drafts(storage, self.files, boxes, self.box_imports)
-        self.saved_setups = SavedSetups(boxes, self.box_imports)
 
         notaries = Notaries(storage, keys, loader, Relay(storage, loader, clock), settings.notary_url)
         fork_identities = ForkIdentities(repository, notaries, clock)
@@ -195,7 +193,7 @@ class Host(Access):
             self.seating,
             catalogue,
             boxes,
-            self.saved_setups,
+            self.box_imports,
             new_games,
             self.rematches,
         )

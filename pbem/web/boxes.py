@@ -114,7 +114,7 @@ def save_setup(game: str) -> Response | str:
     view = host.seat_view(ctx.info.id, ctx.seat, as_of=ctx.as_of)
     try:
         with game_setup.creation_limits({}):
-            saved, notes = host.saved_setups.save(visitor.expect_account().id, view, request.form.get("name", ""))
+            saved, notes = host.box_imports.save_setup(visitor.expect_account().id, view, request.form.get("name", ""))
     except (BadRequest, TooOften) as error:
         return form_refused(error, render_template("pages/save_setup.html", ctx=ctx, complaint=str(error)))
     flash(" ".join((f"The set-up {saved.contents.setups[saved.setup].public.name} is saved.", *notes)))

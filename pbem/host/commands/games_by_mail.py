@@ -25,8 +25,8 @@ from pbem.host.model.addresses import read_address
 from pbem.host.model.records import BOT, HOST
 from pbem.host.queries.catalogue import Catalogue
 from pbem.host.repository.game_repository import GameRepository
+from pbem.host.uploads.box_imports import BoxImports
 from pbem.host.uploads.boxes import SAMPLE, Boxes
-from pbem.host.uploads.saved_setups import SavedSetups
 from pbem.host.wording.clocks import TIMEOUTS
 
 _MODULE = Term("MODULE", 'a name from the list that "modules" brings')
@@ -107,7 +107,7 @@ class GamesByMail:
     seating: SeatService
     catalogue: Catalogue
     boxes: Boxes
-    saved_setups: SavedSetups
+    box_imports: BoxImports
     new_games: NewGames
     rematches: Rematches
 
@@ -190,7 +190,7 @@ class GamesByMail:
         with self.repository.reading(line.game) as live:
             view = live.seat_view(held[0].seat)
         with self._limits(account, {}):
-            saved, notes = self.saved_setups.save(account.id, view, line.name)
+            saved, notes = self.box_imports.save_setup(account.id, view, line.name)
         return " ".join((f"The set-up {saved.contents.setups[saved.setup].public.name} is saved.", *notes))
 
     def _limits(self, account: Account, holders: Mapping[str, str]) -> AbstractContextManager[None]:

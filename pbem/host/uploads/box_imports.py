@@ -10,17 +10,21 @@ from pathlib import Path
 from typing import IO
 
 import msgspec
+from msgspec.structs import replace
 
 from pbem.boxes import CONTENTS, DRAFT, FILES, INDEX, MODULE, SAVE
 from pbem.boxes.making.draft import Draft
-from pbem.engine.box import BoxContents, BoxSetup, Components, Setup
+from pbem.engine.box import MOST_SETUPS, BoxContents, BoxSetup, Components, Setup
 from pbem.engine.box_art import BoxArt
 from pbem.engine.box_data import checked_box
-from pbem.engine.box_fields import Size
+from pbem.engine.box_fields import LONGEST_BOX_NAME, Size, box_name
+from pbem.engine.free_board import FreeBoard
 from pbem.engine.maps import Mapboard
+from pbem.engine.play.seat_view import SeatView
 from pbem.errors import BadRequest, HostError
 from pbem.host.storage import Storage
 from pbem.host.uploads.box_builder import BoxBuilder, ImportProgress
+from pbem.host.uploads.boxes import BoxChoice, Boxes
 from pbem.host.uploads.file_store import MB, SHIPPED, FileStore, box_holder
 from pbem.store import boxes, files
 from pbem.store.boxes import BoxOwnerRow
@@ -51,6 +55,7 @@ class BoxImports:
     storage: Storage
     store: FileStore
     builder: BoxBuilder
+    boxes: Boxes
     clock: Callable[[], datetime]
 
     def add(self, owner: str, upload: Upload, progress: ImportProgress = lambda *_: None) -> str:
@@ -71,8 +76,30 @@ class BoxImports:
         threading.Thread(target=run, name=f"import {work.name}", daemon=True).start()
         return work.name
 
-    def add_setup(self, owner: str, box: str, contents: BoxContents) -> str:
-        """Keeps a box's contents with a further set-up. For this owner, the new box takes the old one's place."""
+    def save_setup(self, owner: str, view: SeatView, typed: str) -> tuple[BoxChoice, list[str]]:
+        """Saves a game's position as a further set-up. For this owner, the new box takes the old one's place.
+
+        Gives the new set-up, and sentences on what it leaves out. The owner must be entitled to the view.
+        """
+        from pbem.boxes.saved_setups import setup_from
+
+        start = self.boxes.choice_of(view.game)
+        if start is None or not self.boxes.owns(owner, start.box):
+            raise BadRequest("Only a game with one of your own boxes, or with the sample, can be saved as a set-up.")
+        if not any(isinstance(block, FreeBoard) for block in view.blocks):
+            raise BadRequest("This game has no position on a board yet.")
+        contents = self.boxes.contents(box := self.boxes.newest(owner, start.box))
+        if not (name := box_name(typed, "")) or len(typed) > LONGEST_BOX_NAME:
+            raise BadRequest(f"Give the set-up a name, of up to {LONGEST_BOX_NAME} characters.")
+        if any(each.public.name.casefold() == name.casefold() for each in contents.setups):
+            raise BadRequest(f'The box has a set-up called "{name}" already. Choose another name.')
+        if len(contents.setups) >= MOST_SETUPS:
+            raise BadRequest(f"The box has {MOST_SETUPS} set-ups, which is the limit.")
+        viewer = view.side if view.side in contents.components.sides and view.status != "ended" else ""
+        setup, notes = setup_from(
+            view.blocks, viewer or "", contents.components, contents.setups[start.setup].public, name
+        )
+        contents = replace(contents, setups=(*contents.setups, setup))
         known = self._links(box)
         with self.builder.preparing(owner, contents.components.title) as work:
             (work / CONTENTS).write_bytes(msgspec.json.encode(checked_box(contents)))
@@ -83,7 +110,7 @@ class BoxImports:
             for _, row in boxes.owned(tx, owner):
                 if box in (row.box, row.newer):
                     row.newer = newer
-        return newer
+        return BoxChoice(newer, len(contents.setups) - 1, contents), notes
 
     def add_draft(self, owner: str, draft: Draft, links: Sequence[FileLinkRow]) -> str:
         """Makes a draft's box. The links are to its pictures and tiles."""

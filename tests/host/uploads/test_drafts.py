@@ -79,7 +79,7 @@ def test_everybody_can_play_the_sample(host):
     assert [piece.side for piece in pieces(host, game, "red")].count("blue") == 12
     play(host, game, "red", "draw 1 from Events\nmove Guards to 0605\nroll on CRT 2:1 -1\npass")
     play(host, game, "blue", "track Hour by +1")
-    saved, _ = host.saved_setups.save("ann", host.seat_view(game, "red"), "Turn 2")
+    saved, _ = host.box_imports.save_setup("ann", host.seat_view(game, "red"), "Turn 2")
     assert saved.contents.setups[1].public.tracks == ((0, 1), (1, 0))
     assert (host.boxes.find("ann", SAMPLE), host.boxes.find("bob", SAMPLE)) == (saved.box, box)
     host.boxes.remove("ann", saved.box)
@@ -90,7 +90,7 @@ def test_a_saved_set_up_has_what_its_viewer_saw_and_no_more(host):
     game = pictured_box.new_game(host, box := pictured_box.keep(host), "Ambush")
     play(host, game, "red", "flip 3/15P\nlabel 3/15P as tired\nmake Wood at 0303 neutral\neliminate Militia in 0202")
     for seat in ("red", "blue"):
-        saved, notes = host.saved_setups.save(HOST, host.seat_view(game, seat), f"As {seat}")
+        saved, notes = host.box_imports.save_setup(HOST, host.seat_view(game, seat), f"As {seat}")
         again = pictured_box.new_game(host, saved.box, f"As {seat}")
         assert pieces(host, again, seat) == [piece for piece in pieces(host, game, seat) if piece.id]
         assert any("cannot see" in note for note in notes) == (seat == "red")
@@ -104,4 +104,4 @@ def test_a_saved_set_up_has_what_its_viewer_saw_and_no_more(host):
         host.boxes.choose(HOST, box, "As red")
     for owner, name, cause in (("ann", "Hers", "your own boxes"), (HOST, "as RED", "already")):
         with pytest.raises(BadRequest, match=cause):
-            host.saved_setups.save(owner, host.seat_view(game, "red"), name)
+            host.box_imports.save_setup(owner, host.seat_view(game, "red"), name)
