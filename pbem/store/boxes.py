@@ -69,16 +69,6 @@ _GAMES, _BOXES = table_of(GameBoxRow), table_of(BoxRow)
 _OF_GAME = select(_GAMES.c.box, _GAMES.c.setup).where(_GAMES.c.game == bindparam("game"), _GAMES.c.box == _BOXES.c.hash)
 
 
-def add(tx: Transaction, row: BoxRow | BoxOwnerRow | GameBoxRow | BoxImportRow) -> None:
-    """Stores the row, in place of any with the same key."""
-    tx.session.merge(row)
-    tx.flush()
-
-
-def box(tx: Transaction, box: str) -> BoxRow | None:
-    return tx.session.get(BoxRow, box)
-
-
 def every_box(tx: Transaction) -> Sequence[BoxRow]:
     return tx.session.exec(select(BoxRow).order_by(col(BoxRow.hash))).all()
 
@@ -95,10 +85,6 @@ def owned(tx: Transaction, owner: str) -> Sequence[tuple[BoxRow, BoxOwnerRow]]:
 
 def owners(tx: Transaction, box: str) -> Sequence[BoxOwnerRow]:
     return tx.session.exec(select(BoxOwnerRow).filter_by(box=box)).all()
-
-
-def ownership(tx: Transaction, box: str, owner: str) -> BoxOwnerRow | None:
-    return tx.session.get(BoxOwnerRow, (box, owner))
 
 
 def removed(tx: Transaction) -> Sequence[str]:
@@ -119,10 +105,6 @@ def of_game(tx: Transaction, game: str) -> tuple[str, int] | None:
 
 def games_of(tx: Transaction, box: str) -> Sequence[str]:
     return tx.session.exec(select(GameBoxRow.game).where(GameBoxRow.box == box)).all()
-
-
-def box_import(tx: Transaction, id: str) -> BoxImportRow | None:
-    return tx.session.get(BoxImportRow, id)
 
 
 def box_imports(tx: Transaction, owner: str | None = None) -> Sequence[BoxImportRow]:

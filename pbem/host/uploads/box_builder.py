@@ -56,7 +56,7 @@ class BoxBuilder:
         id = secrets.token_hex(8)
         with self._storage.write(COMMON) as tx:
             self._expect_may_start(tx, owner)
-            boxes.add(tx, BoxImportRow(id=id, owner=owner, name=box_text(name), step="Starting", seen_at=self._clock()))
+            tx.put(BoxImportRow(id=id, owner=owner, name=box_text(name), step="Starting", seen_at=self._clock()))
         with self._cleaning_up(id):
             self._folders.mkdir(mode=0o700, exist_ok=True)
             (self._folders / id / FILES).mkdir(parents=True)
@@ -138,7 +138,7 @@ class BoxBuilder:
             with suppress(Unavailable):  # the row then goes quiet
                 with self._storage.write(COMMON) as tx:
                     files.drop_links(tx, import_holder(id))
-                    if (row := boxes.box_import(tx, id)) and _is_running(row):
+                    if (row := tx.get(BoxImportRow, id)) and _is_running(row):
                         row.error = str(refusal or _STOPPED)
                 self._store.prune()
             if refusal is None or refusal is error:
@@ -217,8 +217,8 @@ class BoxBuilder:
         with self._storage.write(COMMON) as tx:
             row = _running(tx, id)
             files.move_links(tx, import_holder(id), box_holder(box))
-            boxes.add(tx, BoxRow(hash=box, title=title, size=total))
-            boxes.add(tx, BoxOwnerRow(box=box, owner=row.owner, added_at=self._clock()))
+            tx.put(BoxRow(hash=box, title=title, size=total))
+            tx.put(BoxOwnerRow(box=box, owner=row.owner, added_at=self._clock()))
             row.box, row.seen_at = box, self._clock()
         return box
 
@@ -229,7 +229,7 @@ def _is_running(row: BoxImportRow) -> bool:
 
 def _running(tx: Transaction, id: str) -> BoxImportRow:
     """Raises if the import was given up for dead, or its account deleted."""
-    if (row := boxes.box_import(tx, id)) is None or not _is_running(row):
+    if (row := tx.get(BoxImportRow, id)) is None or not _is_running(row):
         raise Unavailable(_STOPPED)
     return row
 

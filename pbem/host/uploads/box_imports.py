@@ -27,7 +27,7 @@ from pbem.host.uploads.box_builder import BoxBuilder, ImportProgress
 from pbem.host.uploads.boxes import BoxChoice, Boxes
 from pbem.host.uploads.file_store import MB, SHIPPED, FileStore, box_holder
 from pbem.store import boxes, files
-from pbem.store.boxes import BoxOwnerRow
+from pbem.store.boxes import BoxOwnerRow, BoxRow
 from pbem.store.database import COMMON
 from pbem.store.files import FileLinkRow
 
@@ -105,8 +105,8 @@ class BoxImports:
             (work / CONTENTS).write_bytes(msgspec.json.encode(checked_box(contents)))
         newer = self.builder.build(work, known)
         with self.storage.write(COMMON) as tx:
-            if boxes.ownership(tx, box, owner) is None and boxes.box(tx, box):  # the sample
-                boxes.add(tx, BoxOwnerRow(box=box, owner=owner, added_at=self.clock()))
+            if tx.get(BoxOwnerRow, (box, owner)) is None and tx.get(BoxRow, box):  # the sample
+                tx.put(BoxOwnerRow(box=box, owner=owner, added_at=self.clock()))
             for _, row in boxes.owned(tx, owner):
                 if box in (row.box, row.newer):
                     row.newer = newer

@@ -24,7 +24,7 @@ from pbem.host.repository.live_game import LiveGame
 from pbem.host.storage import Storage
 from pbem.host.uploads.file_store import SHIPPED, box_holder, game_holder, import_holder
 from pbem.store import boxes, files
-from pbem.store.boxes import GameBoxRow
+from pbem.store.boxes import BoxOwnerRow, BoxRow, GameBoxRow
 from pbem.store.database import COMMON, Transaction
 
 SAMPLE, SAMPLE_TITLE = "sample", "Alder Bridge"
@@ -59,9 +59,9 @@ def piece_count(box: BoxContents) -> int:
 def hold(tx: Transaction, game: str, box: str, setup: int) -> None:
     """Gives a new game's players the box."""
     tx.lock_common()
-    if boxes.box(tx, box) is None:
+    if tx.get(BoxRow, box) is None:
         raise NoSuchBox(box)
-    boxes.add(tx, GameBoxRow(game=game, box=box, setup=setup))
+    tx.put(GameBoxRow(game=game, box=box, setup=setup))
 
 
 def inherit(tx: Transaction, parent: str, game: str) -> None:
@@ -130,7 +130,7 @@ class Boxes:
     def newest(self, owner: str, box: str) -> str:
         """The box with all the set-ups that the owner has saved in it."""
         with self._storage.read() as tx:
-            row = boxes.ownership(tx, box, owner)
+            row = tx.get(BoxOwnerRow, (box, owner))
         return row.newer if row and row.newer and not row.removed else box
 
     def expect_owned(self, owner: str, box: str) -> None:
@@ -182,7 +182,7 @@ class Boxes:
     def remove(self, owner: str, box: str) -> bool:
         """False if it stays for now, because games are being played with it."""
         with self._storage.write(COMMON) as tx:
-            if (ownership := boxes.ownership(tx, box, owner)) is None or ownership.removed or ownership.newer:
+            if (ownership := tx.get(BoxOwnerRow, (box, owner))) is None or ownership.removed or ownership.newer:
                 raise NoSuchBox(box)
             versions = [row for _, row in boxes.owned(tx, owner) if row.newer == box] + [ownership]
             for row in versions:
