@@ -105,7 +105,7 @@ class BoxImports:
             (work / CONTENTS).write_bytes(msgspec.json.encode(checked_box(contents)))
         newer = self.builder.build(work, known)
         with self.storage.write(COMMON) as tx:
-            if tx.get(BoxOwnerRow, (box, owner)) is None and tx.get(BoxRow, box):  # the sample
+            if tx.get(BoxOwnerRow, (box, owner)) is None and tx.get(BoxRow, box) is not None:  # the sample
                 tx.put(BoxOwnerRow(box=box, owner=owner, added_at=self.clock()))
             for _, row in boxes.owned(tx, owner):
                 if box in (row.box, row.newer):
