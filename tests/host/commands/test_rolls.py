@@ -15,6 +15,7 @@ from pbem.engine.play.clock import ClockSettings
 from pbem.errors import Unavailable
 from pbem.host import Host, Settings
 from pbem.host.commands.rolls import Rolls
+from pbem.host.repository.live_game import LiveGame
 from pbem.mail.notifier import send_notices
 from pbem.mail.receiver import receive
 from pbem.notary.ledger import Ledger
@@ -302,6 +303,22 @@ def test_rules_that_crash_on_a_logged_order_show_no_die_and_go_on_once_mended(ho
     mended = open_host({"race": replace(MODULES["race"], build=Mended)})
     collect(mended)
     assert mended.game(game).status == "playing" and verified(mended, game, "red").rolls == 1
+
+
+def test_lines_that_the_rules_fail_on_after_the_dice_are_refused_and_the_rest_stands(host, home, monkeypatch):
+    game, seat_view = started(host), LiveGame.seat_view
+
+    def failing_after_a_step(live, seat):
+        if live.last.body.get("text") == "step":
+            raise ZeroDivisionError
+        return seat_view(live, seat)
+
+    monkeypatch.setattr(LiveGame, "seat_view", failing_after_a_step)
+    got = host.submit(game, "red", "peek\nstep\nsay hello", via="api", key="k")
+    assert (got.accepted, got.refused.line, got.unplayed) == (("peek",), "step", ("say hello",))
+    assert "failed on this line or one after it" in got.refused.reason
+    assert host.submit(game, "red", "peek\nstep\nsay hello", via="api", key="k") == got
+    assert orders(home, game) == ["peek"] and not host.chat(game)
 
 
 def test_a_host_that_asks_again_under_another_order_is_refused_and_can_only_end_the_game(
