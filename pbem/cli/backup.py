@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from pbem.cli.output import json_option, log_to_stderr, progress_bar, say, say_json
+from pbem.cli.logs import log_to_stderr
+from pbem.cli.output import json_option, progress_bar, say, say_json
 from pbem.host import back_up, for_reading, load_settings
 from pbem.words import counted
 

@@ -5,7 +5,7 @@ import sys
 import click
 
 from pbem.cli.opening import open_host_to_read
-from pbem.cli.terminal import escape_json_controls
+from pbem.cli.output import CONTROL
 
 
 @click.command()
@@ -15,6 +15,6 @@ def export(game: str, seat: str | None) -> None:
     """Write a game's log to standard output."""
     with open_host_to_read() as host:
         log = host.export(game, seat)
-    if sys.stdout.isatty():
-        log = escape_json_controls(log.decode(errors="replace")).encode()
+    if sys.stdout.isatty():  # as JSON's escapes, controls keep their values and cannot drive the terminal
+        log = CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", log.decode(errors="replace")).encode()
     sys.stdout.buffer.write(log)  # as bytes: a log is UTF-8 whatever the console is

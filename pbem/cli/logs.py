@@ -5,7 +5,7 @@ import re
 import traceback
 from collections.abc import Iterator
 
-from pbem.cli.terminal import CONTROL
+from pbem.cli.output import CONTROL
 from pbem.engine.errors import SetupError
 from pbem.engine.play.faults import RulesBug
 from pbem.errors import HostError
@@ -20,6 +20,12 @@ _SECRET = re.compile(
 )
 _SAFE_ERRORS = (HostError, SetupError, OSError, ImportError, NameError)
 """Errors whose messages are public, or are about the machine. Any other may quote an order, a unit or a die."""
+
+
+def log_to_stderr(*, tracebacks: bool) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(RedactingFormatter(tracebacks=tracebacks))
+    logging.basicConfig(handlers=[handler])
 
 
 class RedactingFormatter(logging.Formatter):

@@ -8,6 +8,7 @@ from click.core import ParameterSource
 
 from pbem.audit.keys import fingerprint
 from pbem.cli import output
+from pbem.cli.logs import log_to_stderr
 from pbem.cli.notary_lists import own_ledger
 from pbem.cli.output import CommandError, say
 from pbem.cli.signals import stop_signal
@@ -126,7 +127,7 @@ def _serve(ledger: Ledger, name: str, address: str, port: int) -> None:
     from pbem.cli.http_server import HttpServer, listen, url_of
     from pbem.notary.service import create_app
 
-    output.log_to_stderr(tracebacks=True)
+    log_to_stderr(tracebacks=True)
     with stop_signal() as stopping, listen(address, port) as listener:
         server = HttpServer(create_app(ledger, name), listener, None, stopping, idle_seconds=20)
         say(f"Tell players its key yourself: {fingerprint(ledger.key.public)}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pbem.cli.output import log_to_stderr
+from pbem.cli.logs import log_to_stderr
 from pbem.host import Host, for_reading, load_settings
 
 

@@ -1,14 +1,18 @@
 """`pbem order`: plays a message for a seat."""
 
 import sys
+from collections.abc import Sequence
+from itertools import filterfalse
 from typing import BinaryIO
 
 import click
 
 from pbem.cli.opening import open_host
 from pbem.cli.output import REFUSED, CommandError, json_option, print_json, say, wants_json
-from pbem.cli.preview import print_preview
+from pbem.engine.blocks import Block, HexMap
 from pbem.engine.encoding import saved_text
+from pbem.engine.free_board import FreeBoard
+from pbem.engine.play.preview import Preview
 from pbem.host import (
     LARGEST_ATTACHMENT,
     MOST_ATTACHMENTS_AT_ONCE,
@@ -19,7 +23,7 @@ from pbem.host import (
     origin_lines,
     pending_lines,
 )
-from pbem.render.previews import is_illustration
+from pbem.render.previews import TITLE, effects, is_illustration, stop_text, why_not_sent
 from pbem.render.text import block_text, seat_view_text
 
 MAX_PIPED = 2**20
@@ -44,7 +48,7 @@ def order(game: str, seat: str, text: tuple[str, ...], files: tuple[BinaryIO, ..
     if wants_json():
         print_json(reply)
     elif reply.preview:
-        print_preview(reply.preview, reply.view.blocks)
+        _print_preview(reply.preview, reply.view.blocks)
     else:
         _print_reply(reply)
     if reply.preview.refused if reply.preview else reply.refused or not reply.did_something:
@@ -84,3 +88,24 @@ def _print_reply(reply: Reply) -> None:
         say(f"Refused: {reply.refused.line}\n  {reply.refused.reason}", err=True)
     for line in reply.unplayed:
         say(f"Not played: {line}", err=True)
+
+
+def _print_preview(preview: Preview, real: Sequence[Block]) -> None:
+    say(f"{TITLE}. {preview.supposed}".strip() + "\n")
+    maps = [block for block in preview.blocks if preview.played and isinstance(block, HexMap | FreeBoard)]
+    answers = filterfalse(is_illustration, (block for answer in preview.answers for block in answer.blocks))
+    for each in maps:
+        say(f"In the preview: {block_text(each)}\n")
+    for block in (*effects(preview, real), *answers, *(preview.stop.odds if preview.stop else ())):
+        say(block_text(block) + "\n")
+    for order in preview.played:
+        say(f"Would play: {order.line}" + f" ({order.cost})" * bool(order.cost))
+    for skipped in preview.skipped:
+        say(f"Would skip: {skipped.line}\n  {skipped.reason}")
+    if preview.stop:
+        say(f"Stops before: {preview.stop.line}\n  {stop_text(preview)}")
+    if preview.refused:
+        say(f"Would refuse: {preview.refused.line}\n  {preview.refused.reason}", err=True)
+    for line in preview.untried:
+        say(f"Not tried: {line}")
+    say('To play exactly these orders, send "yes".' if preview.can_send else why_not_sent(preview))

@@ -1,8 +1,8 @@
 """A command's output: text or one JSON object, and an exit status. Never a traceback."""
 
 import json
-import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,8 +12,6 @@ import click
 import msgspec
 
 from pbem.cli import system
-from pbem.cli.logs import RedactingFormatter
-from pbem.cli.terminal import replace_controls
 from pbem.engine.errors import SetupError
 from pbem.errors import BadRequest, HostError, Misconfigured, NoSuchGame
 
@@ -22,6 +20,12 @@ REFUSED = 1
 """Refused, or failed to verify."""
 BAD_USAGE = 2
 """Wrong arguments or settings, or unreadable input."""
+
+CONTROL = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f"  # C0 and C1 controls, but for tab and line feed
+    r"\u2028\u2029"  # line and paragraph separators
+    r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"  # text direction, which can make a line read as another
+)
 
 json_option = click.option(
     "--json",
@@ -49,7 +53,7 @@ def wants_json() -> bool:
 def say(text: str = "", *, err: bool = False) -> None:
     """Prints and flushes text, under --json only to standard error. Players wrote some, so controls are replaced."""
     if err or not wants_json():
-        print(replace_controls(text), file=sys.stderr if err else sys.stdout, flush=True)
+        print(CONTROL.sub("\ufffd", text), file=sys.stderr if err else sys.stdout, flush=True)
 
 
 def say_json(value: object) -> None:
@@ -75,12 +79,6 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     with click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
         yield advance
         advance(1)
-
-
-def log_to_stderr(*, tracebacks: bool) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(RedactingFormatter(tracebacks=tracebacks))
-    logging.basicConfig(handlers=[handler])
 
 
 def run(command: Callable[[], int], *, as_json: bool) -> int:

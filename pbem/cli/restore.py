@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
+from pbem.cli.logs import log_to_stderr
 from pbem.cli.opening import open_host
-from pbem.cli.output import json_option, log_to_stderr, progress_bar, say, say_json
+from pbem.cli.output import json_option, progress_bar, say, say_json
 from pbem.host import INVITED, load_settings
 from pbem.host import restore as restore_backup
 from pbem.words import counted

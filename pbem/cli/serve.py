@@ -9,8 +9,9 @@ import click
 
 from pbem.cli import jobs
 from pbem.cli.http_server import HttpServer, listen, url_of
+from pbem.cli.logs import log_to_stderr
 from pbem.cli.opening import describe_mail_setup
-from pbem.cli.output import log_to_stderr, say
+from pbem.cli.output import say
 from pbem.cli.signals import stop_signal
 from pbem.host import Host, SettingsWatch
 from pbem.web import create_app, throttle

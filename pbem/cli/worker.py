@@ -6,8 +6,9 @@ import time
 import click
 
 from pbem.cli import jobs
+from pbem.cli.logs import log_to_stderr
 from pbem.cli.opening import describe_mail_setup, open_host
-from pbem.cli.output import log_to_stderr, say
+from pbem.cli.output import say
 from pbem.cli.signals import stop_signal
 from pbem.host import Host, SettingsWatch
 
