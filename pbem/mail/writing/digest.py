@@ -9,7 +9,7 @@ from pbem.mail.writing import position
 from pbem.mail.writing.attached import attached_files
 from pbem.mail.writing.examples import MOST_EXAMPLES, example_lines, varied
 from pbem.mail.writing.formatting import as_html
-from pbem.mail.writing.notice import chat, digest_entry, omitted_from, subject_of
+from pbem.mail.writing.notice import chat, digest_entry, subject_of
 from pbem.mail.writing.order_list import host_warning, logged_orders
 from pbem.mail.writing.parts import Button, Heading, MailContent, Part, Prose, Verbatim, link
 
@@ -59,7 +59,7 @@ def _game_section(notice: Notice, lines: int | None, pictures: bool) -> Iterator
     news = position.latest(view.report, lines or 0)
     examples = varied(notice.examples, min(MOST_EXAMPLES, (lines or 0) // 4))
     yield from position.report("What happened", news)
-    yield from position.full_report_link(omitted_from(view, view.report, news), notice)
+    yield from position.full_report_link(notice, view.report, news)
     yield from attached_files(notice, pictures=False) if lines else ()
     yield from position.cropped_maps(notice, view.report, examples, most=1) if pictures else ()
     if examples:

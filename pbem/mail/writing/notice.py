@@ -18,9 +18,11 @@ from pbem.host import (
     NEW_REVISION,
     RATED,
     REMINDER,
+    WHAT_STAYS,
     MailAnswer,
     Notice,
     clock_lines,
+    how_to_offer,
     notary_lines,
     origin_lines,
     pending_lines,
@@ -29,7 +31,7 @@ from pbem.host import (
     seat_name,
     terms_text,
 )
-from pbem.mail.writing import own_notary, position, upgrade
+from pbem.mail.writing import own_notary, position
 from pbem.mail.writing.attached import attached_files
 from pbem.mail.writing.board import boards_in
 from pbem.mail.writing.examples import MOST_EXAMPLES, MOST_EXAMPLES_IN_STATUS, example_lines, for_a_board, varied
@@ -83,12 +85,6 @@ def digest_entry(notice: Notice) -> Iterator[Part]:
     """A game's entry at the head of a digest."""
     yield from map(Prose, (*origin_lines(notice.seat_view), *_turn_and_phase(notice.seat_view)))
     yield from _prompts(notice)
-
-
-def omitted_from(view: SeatView, wanted: Sequence[ReportLine], shown: Sequence[ReportLine]) -> int:
-    """How many lines of the report a mail leaves out for lack of room."""
-    from_the_start = bool(wanted) and wanted[0] is view.report[0]
-    return len(wanted) - len(shown) + view.report_omitted * from_the_start
 
 
 def _turn_and_phase(view: SeatView) -> list[str]:
@@ -154,7 +150,7 @@ def _questions(notice: Notice) -> set[str]:
 
 def _invitation(notice: Notice) -> Iterator[Part]:
     view = notice.seat_view
-    yield from _host_plays_warning(notice)
+    yield from own_notary.advice(notice)
     if provisional := provisional_text(view):
         yield Prose(provisional)
     if notice.resigned:
@@ -182,7 +178,7 @@ def _invitation(notice: Notice) -> Iterator[Part]:
 
 
 def _new_revision(notice: Notice) -> Iterator[Part]:
-    yield from upgrade.changes(notice)
+    yield from _revision_changes(notice)
     yield Heading("How the game stands")
     yield from _prompts(notice)
     yield from chat(notice)
@@ -207,17 +203,17 @@ def _turn_notice(notice: Notice, pictures: bool) -> Iterator[Part]:
         yield from position.report("What had happened before", [x for x in news if x.seq <= answered.since])
         yield from position.report("What came of it", [x for x in news if answered.since < x.seq <= last])
         yield from position.report("What has happened since", [x for x in news if x.seq > last])
-        yield from position.full_report_link(omitted_from(view, wanted, news), notice)
+        yield from position.full_report_link(notice, wanted, news)
         yield from _answers(notice, answered, pictures)
         yield from plan_news(notice.plan, answered)
         yield Heading("What is asked now")
     yield from _prompts(notice)
-    yield from _host_plays_warning(notice)
+    yield from own_notary.advice(notice)
     yield from chat(notice)
     if not answered:
         yield from plan_news(notice.plan, None)
         yield from position.report("What happened", news)
-        yield from position.full_report_link(omitted_from(view, wanted, news), notice)
+        yield from position.full_report_link(notice, wanted, news)
     yield from attached_files(notice, pictures=pictures)
     examples = (for_a_board if boards_in(view.blocks) else varied)(notice.examples, MOST_EXAMPLES)
     if "status" in asked:
@@ -231,7 +227,7 @@ def _turn_notice(notice: Notice, pictures: bool) -> Iterator[Part]:
             )
         yield from position.urgent_blocks(view)
     yield from _examples(view, () if answered and answered.preview else examples)
-    yield from upgrade.changes(notice, asked="status" in asked)
+    yield from _revision_changes(notice, asked="status" in asked)
     if shows_position and "status" not in asked:
         yield from position.summary(view, news)
         yield Prose(_MORE if examples else 'Send "status" for the whole position.')
@@ -276,20 +272,6 @@ def _answers(notice: Notice, answered: MailAnswer, pictures: bool) -> Iterator[P
         blocks = list(filterfalse(is_illustration, blocks))
         yield from position.whole_maps(blocks, notice) if pictures else ()
         yield from position.block_parts(blocks, view.side)
-
-
-def _host_plays_warning(notice: Notice) -> Iterator[Part]:
-    yield from own_notary.reminder(notice)
-    if notice.notary_command and not notice.seat_view.notary and not notice.seat_view.players[notice.seat]:
-        yield from own_notary.proposal(notice)
-    elif notice.host_plays and notice.seat_view.notary:
-        yield Prose("The host plays in this game, and can read your hidden units and orders, but not foresee the dice.")
-    elif notice.host_plays:
-        yield Prose(
-            "The host plays in this game, and there is no notary. The host can read your hidden units and orders, and "
-            "can know the dice before they fall. Play only if you trust them, or ask for a game with a notary.",
-            "warning",
-        )
 
 
 def _prompts(notice: Notice) -> Iterator[Part]:
@@ -372,3 +354,18 @@ def _footer(notice: Notice) -> Iterator[Part]:
         )
     if notice.kind == REMINDER:
         yield Prose('For no more reminders, send "reminders 0".', "small")
+
+
+def _revision_changes(notice: Notice, *, asked: bool = False) -> Iterator[Part]:
+    """Lists the changes: when the revision is announced, after each offer of it, in news of a seat, or if `asked`."""
+    view = notice.seat_view
+    if not (upgrade := view.upgrade):
+        return
+    newly_offered = upgrade.offered_at is not None and upgrade.offered_at > notice.mailed_to
+    if not (asked or newly_offered or notice.kind in (NEW_REVISION, HANDOVER)):
+        return
+    yield Heading(f"What revision {upgrade.revision} of the rules changes")
+    yield Bullets(upgrade.changes) if upgrade.changes else Prose("The game's author has listed no changes.")
+    yield Prose(WHAT_STAYS)
+    if how := how_to_offer(view):
+        yield Prose(how, "asked" if notice.kind == NEW_REVISION else "plain")

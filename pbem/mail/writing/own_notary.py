@@ -1,4 +1,4 @@
-"""What a mail says to a player who is asked to run the game's notary, or who does."""
+"""What a mail says of a host who could foresee the dice, and to a player who runs a notary or is asked to."""
 
 from collections.abc import Iterator
 
@@ -6,22 +6,33 @@ from pbem.host import INVITATION, Notice
 from pbem.mail.writing.parts import Part, Prose, Verbatim
 
 
-def proposal(notice: Notice) -> Iterator[Part]:
-    who = "The host plays in this game. They" if notice.host_plays else "The host"
-    yield Prose(
-        f"{who} can read your hidden units and orders, and so far could know the dice before they fall. To stop "
-        "that, run a notary: it adds a secret from your computer to every die. Do it BEFORE you join, with your own "
-        "copy of pbem:",
-        "warning",
-    )
-    yield Verbatim(notice.notary_command)
-    yield Prose(
-        "A new invitation then follows. The command opens no port and cannot play your seat, so a friend can run it "
-        "for you: send them only that line. Dice wait while it is not running. If you join now, you waive the notary."
-    )
+def advice(notice: Notice) -> Iterator[Part]:
+    yield from _reminder(notice)
+    if notice.notary_command and not notice.seat_view.notary and not notice.seat_view.players[notice.seat]:
+        who = "The host plays in this game. They" if notice.host_plays else "The host"
+        yield Prose(
+            f"{who} can read your hidden units and orders, and so far could know the dice before they fall. To stop "
+            "that, run a notary: it adds a secret from your computer to every die. Do it BEFORE you join, with your "
+            "own copy of pbem:",
+            "warning",
+        )
+        yield Verbatim(notice.notary_command)
+        yield Prose(
+            "A new invitation then follows. The command opens no port and cannot play your seat, so a friend can run "
+            "it for you: send them only that line. Dice wait while it is not running. If you join now, you waive the "
+            "notary."
+        )
+    elif notice.host_plays and notice.seat_view.notary:
+        yield Prose("The host plays in this game, and can read your hidden units and orders, but not foresee the dice.")
+    elif notice.host_plays:
+        yield Prose(
+            "The host plays in this game, and there is no notary. The host can read your hidden units and orders, and "
+            "can know the dice before they fall. Play only if you trust them, or ask for a game with a notary.",
+            "warning",
+        )
 
 
-def reminder(notice: Notice) -> Iterator[Part]:
+def _reminder(notice: Notice) -> Iterator[Part]:
     """For the player whose notary it is: how to check that, and how to start it when the game waits for it."""
     view = notice.seat_view
     if not (notice.notary_command and view.notary):

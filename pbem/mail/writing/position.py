@@ -37,8 +37,10 @@ def report(title: str, lines: Sequence[ReportLine]) -> Iterator[Part]:
         yield from (Heading(text, minor=True) for text in texts) if heading else [Bullets(texts)]
 
 
-def full_report_link(omitted: int, notice: Notice) -> Iterator[Part]:
-    if omitted:
+def full_report_link(notice: Notice, wanted: Sequence[ReportLine], shown: Sequence[ReportLine]) -> Iterator[Part]:
+    """Says how many lines of the report a mail leaves out for lack of room, if any, and how to get them."""
+    from_the_start = bool(wanted) and wanted[0] is notice.seat_view.report[0]
+    if omitted := len(wanted) - len(shown) + notice.seat_view.report_omitted * from_the_start:
         what = f"whole report, with {counted(omitted, 'earlier line')}"
         yield from link(f"The {what}", notice.url("?page=report"), f'For the {what}, send "mail report".')
 
