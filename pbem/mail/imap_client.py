@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 from pbem.host import Imap, Settings
 from pbem.mail.imap_names import folder_argument, listed_folders, quoted
-from pbem.mail.login_errors import NoToken, SignInNeeded, TokenRefused
+from pbem.mail.login_errors import APP_PASSWORD, NoToken, SignInNeeded, TokenRefused, sanitised, xoauth2
 from pbem.mail.oauth import refusal_advice, with_login
 from pbem.mail.reading import MAX_BYTES
-from pbem.mail.server_replies import APP_PASSWORD, sanitised, xoauth2
 from pbem.mail.time_limit import TimeLimit
 
 DONE = "PbemDone"

@@ -9,8 +9,7 @@ from typing import Any
 import msgspec
 
 from pbem.host import Settings, write_private
-from pbem.mail.login_errors import NoToken, SignInNeeded
-from pbem.mail.server_replies import shortened
+from pbem.mail.login_errors import NoToken, SignInNeeded, shortened
 
 REQUEST_SECONDS = 20
 

@@ -16,9 +16,8 @@ from pathlib import Path
 import aiosmtplib
 
 from pbem.host import Settings, Smtp
-from pbem.mail.login_errors import NoToken, SignInNeeded, TokenRefused
+from pbem.mail.login_errors import APP_PASSWORD, NoToken, SignInNeeded, TokenRefused, sanitised, xoauth2
 from pbem.mail.oauth import refusal_advice, with_login
-from pbem.mail.server_replies import APP_PASSWORD, sanitised, xoauth2
 from pbem.mail.time_limit import TimeLimit
 from pbem.threads import in_thread
 
