@@ -24,6 +24,7 @@ from pbem.host.accounts.members import follow_name, member_at
 from pbem.store import tournaments
 from pbem.store.database import COMMON
 from pbem.store.games import all_ids
+from pbem.store.tournaments import TournamentRow
 from pbem.web import create_app
 
 _MODULE, _SEATS = "tabletop", ("red", "blue")
@@ -146,7 +147,7 @@ def _tournament(host: Host) -> str:
 def _other_tournaments(host: Host, model: str, members: Sequence[str], own_games: Sequence[str]) -> None:
     """Makes half of the large club's other games those of finished tournaments of six."""
     with host.storage.write() as tx:
-        row, size = tournaments.tournament(tx, model), _ENTRANTS * (_ENTRANTS - 1)
+        row, size = tx.get(TournamentRow, model), _ENTRANTS * (_ENTRANTS - 1)
         assert row
         free = sorted(set(all_ids(tx)) - {*own_games, *(each.game for each in tournaments.pairings(tx, model))})
         for number in range(len(free) // 2 // size):

@@ -69,10 +69,6 @@ def _open(posted_after: datetime) -> tuple[ColumnElement[bool], ...]:
 _NEWEST_FIRST = select(ChallengeRow).order_by(col(ChallengeRow.posted_at).desc(), col(ChallengeRow.id))
 
 
-def challenge(tx: Transaction, id: str) -> ChallengeRow | None:
-    return tx.session.get(ChallengeRow, id)
-
-
 def count_open(tx: Transaction, posted_after: datetime) -> int:
     return tx.session.exec(select(func.count()).select_from(ChallengeRow).where(*_open(posted_after))).one()
 
@@ -118,10 +114,6 @@ def endings(tx: Transaction, members: Collection[str]) -> Sequence[tuple[str | N
     query = select(*keys, func.count()).join_from(ResultSeatRow, ResultRow).group_by(*keys)
     query = query.where(col(ResultRow.rated) | col(ResultRow.public))
     return tx.session.exec(query.where(keys[0].in_(members), keys[1] != "", ResultRow.kind == "people")).all()
-
-
-def subscriber(tx: Transaction, member: str) -> ChallengeSubscriberRow | None:
-    return tx.session.get(ChallengeSubscriberRow, member)
 
 
 def subscribers_with_news(tx: Transaction, now: datetime, posted_after: datetime) -> Sequence[str]:

@@ -72,10 +72,6 @@ def of_person(tx: Transaction, person: str) -> MemberRow | None:
     return tx.session.exec(select(MemberRow).where(MemberRow.person == person)).first()
 
 
-def member(tx: Transaction, member: str) -> MemberRow | None:
-    return tx.session.get(MemberRow, member)
-
-
 def members_among(tx: Transaction, ids: Collection[str | None]) -> dict[str, Member]:
     """Guests and former members too."""
     return {row.id: Member(*row) for row in tx.execute(_AMONG, {"ids": list(set(filter(None, ids)))})}

@@ -80,10 +80,6 @@ _WANTED = select(_TABLE.c.id).filter_by(wanted=True)
 _WANTED_OR_RUNNING = _WANTED.union(select(_TABLE.c.id).filter_by(state="running"))
 
 
-def tournament(tx: Transaction, id: str) -> TournamentRow | None:
-    return tx.session.get(TournamentRow, id)
-
-
 def newest(tx: Transaction, member: str | None, skip: int, limit: int) -> Sequence[TournamentRow]:
     """Those that a member may see, or with None all."""
     query = select(TournamentRow).order_by(col(TournamentRow.created_at).desc(), col(TournamentRow.id))
@@ -124,10 +120,6 @@ def entrants(tx: Transaction, id: str) -> Sequence[EntrantRow]:
 
 def pairings(tx: Transaction, id: str) -> Sequence[PairingRow]:
     return tx.session.exec(select(PairingRow).filter_by(tournament=id).order_by(col(PairingRow.label))).all()
-
-
-def pairing(tx: Transaction, id: str, label: str) -> PairingRow | None:
-    return tx.session.get(PairingRow, (id, label))
 
 
 def has_started(tx: Transaction, game: str) -> bool:

@@ -54,10 +54,6 @@ class WebhookNoticeRow(SQLModel, table=True):
 _ADD = insert(table_of(WebhookNoticeRow)).inline()
 
 
-def of(tx: Transaction, owner: str) -> WebhookRow | None:
-    return tx.session.get(WebhookRow, owner)
-
-
 def remove(tx: Transaction, owner: str) -> None:
     drop_notices(tx, owner)
     tx.session.exec(delete(WebhookRow).filter_by(owner=owner))

@@ -34,7 +34,7 @@ def member_in(tx: Transaction, seat: SeatRow, now: datetime) -> str | None:
 
 def holder_of(tx: Transaction, member: str) -> str | None:
     """What a seat of a new game is given to, to make it this member's. None if they have left or were removed."""
-    if not ((row := members.member(tx, member)) and row.person):
+    if not ((row := tx.get(MemberRow, member)) and row.person):
         return None
     account = accounts.account(tx, HOST) if row.person == HOST else accounts.account_at(tx, row.person)
     return None if account and account.barred else (account and account.address) or row.person

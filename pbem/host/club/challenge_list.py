@@ -158,7 +158,7 @@ class ChallengeList:
 
 
 def find(tx: Transaction, typed: str) -> ChallengeRow:
-    if typed.isascii() and typed.isalnum() and (row := challenges.challenge(tx, typed.lower())):
+    if typed.isascii() and typed.isalnum() and (row := tx.get(ChallengeRow, typed.lower())):
         return row
     raise NoSuchChallenge(f'There is no challenge "{typed[:40]}".')
 

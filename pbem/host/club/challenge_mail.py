@@ -56,13 +56,13 @@ class ChallengeMail:
 
     def is_subscribed(self, member: Member) -> bool:
         with self.storage.read() as tx:
-            return challenges.subscriber(tx, member.id) is not None
+            return tx.get(ChallengeSubscriberRow, member.id) is not None
 
     def subscribe(self, account: Account, *, wanted: bool) -> str:
         """Gives a sentence that says what now holds."""
         member = self.members.expect(account)
         with self.storage.write(COMMON) as tx:
-            row, now = challenges.subscriber(tx, member.id), self.clock()
+            row, now = tx.get(ChallengeSubscriberRow, member.id), self.clock()
             if not wanted:
                 if row:
                     tx.delete(row)
@@ -101,7 +101,7 @@ class ChallengeMail:
         return room
 
     def _announce_to(self, tx: Transaction, member: str, now: datetime) -> bool:
-        row, address = challenges.subscriber(tx, member), mail_address_of(tx, member)
+        row, address = tx.get(ChallengeSubscriberRow, member), mail_address_of(tx, member)
         if not row or row.next_mail_at > now:  # another worker was quicker
             return False
         if not address:

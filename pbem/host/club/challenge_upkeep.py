@@ -15,7 +15,7 @@ from pbem.host.repository.lineage import latest_of
 from pbem.host.storage import Storage
 from pbem.host.timekeeping.downtime import mailbox_read_at
 from pbem.store import challenges
-from pbem.store.challenges import CLOSED, OPEN, TAKEN
+from pbem.store.challenges import CLOSED, OPEN, TAKEN, ChallengeRow
 from pbem.store.database import COMMON
 
 CLOSED_KEPT = timedelta(days=30)
@@ -58,7 +58,7 @@ class ChallengeUpkeep:
             game = latest_of(tx, [first_game])[first_game]
         with self.repository.writing(game) as (tx, live):
             tx.lock_common()
-            row, match = challenges.challenge(tx, challenge), live.match
+            row, match = tx.get(ChallengeRow, challenge), live.match
             if not row or row.state != TAKEN or live.origin.replaced_by:  # then the next run finds its successor
                 return
             row.state = CLOSED

@@ -13,7 +13,7 @@ from pbem.host.model.records import HOST
 from pbem.host.storage import Storage
 from pbem.store import members
 from pbem.store.database import COMMON, Transaction
-from pbem.store.members import Member
+from pbem.store.members import Member, MemberRow
 
 NEEDS_A_NAME = "Give yourself a name in the club first. The other members know you by it, and never see your address."
 
@@ -30,7 +30,7 @@ def member_named(tx: Transaction, account: Account, typed: str, now: datetime) -
         if not holder_of(tx, member):
             raise BadRequest(f"{typed[:80]} has been removed from this site.")
         return member
-    if members.member(tx, typed):
+    if tx.get(MemberRow, typed):
         return typed
     found = [each.id for each in _called(tx, typed)]
     if len(found) > 1:

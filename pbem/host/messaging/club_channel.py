@@ -6,6 +6,7 @@ import msgspec
 
 from pbem.store import webhooks
 from pbem.store.database import Transaction
+from pbem.store.webhooks import WebhookRow
 
 CLUB = "club"
 """The owner of that webhook, and the kind of its notices."""
@@ -21,7 +22,7 @@ class WebhookNotice(msgspec.Struct, frozen=True):
 
 
 def has_channel(tx: Transaction) -> bool:
-    return (row := webhooks.of(tx, CLUB)) is not None and not row.off
+    return (row := tx.get(WebhookRow, CLUB)) is not None and not row.off
 
 
 def post_to_club(tx: Transaction, title: str, text: str, path: str, now: datetime) -> None:

@@ -10,6 +10,7 @@ from pbem.host.repository.lineage import same_game
 from pbem.host.repository.live_game import LiveGame
 from pbem.store import tournaments
 from pbem.store.database import Transaction
+from pbem.store.tournaments import PairingRow
 
 
 def note_refusal(tx: Transaction, live: LiveGame, seat: str, now: datetime) -> None:
@@ -18,7 +19,7 @@ def note_refusal(tx: Transaction, live: LiveGame, seat: str, now: datetime) -> N
         return
     tx.lock_common()
     id, label = pairing["tournament"], pairing["label"]
-    row, earlier = tournaments.pairing(tx, id, label), [each for each in decisions_in(tx, id) if each.pairing == label]
+    row, earlier = tx.get(PairingRow, (id, label)), [each for each in decisions_in(tx, id) if each.pairing == label]
     if row and row.game == same_game(tx, live.id)[0] and (not earlier or earlier[-1].result == "played"):
         result = "second" if live.match.rules.seats[seat] == pairing["sides"][0] else "first"
         decide(tx, id, now, kind="refusal", pairing=label, players=(row.first, row.second), result=result)

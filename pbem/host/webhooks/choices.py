@@ -41,7 +41,7 @@ class Webhooks:
 
     def status(self, account: Account, *, club: bool = False) -> WebhookStatus | None:
         with self.storage.read() as tx:
-            if not (row := webhooks.of(tx, _owner(account, club))):
+            if not (row := tx.get(WebhookRow, _owner(account, club))):
                 return None
             testing = webhooks.is_waiting(tx, row.owner, TEST)
             return WebhookStatus(row.label, row.off, row.trouble, row.delivered_at, testing)
@@ -54,7 +54,7 @@ class Webhooks:
         with self.storage.write(COMMON) as tx:
             if not accounts.account(tx, account.id):
                 raise BadRequest("This account has been deleted.")
-            if old := webhooks.of(tx, owner):
+            if old := tx.get(WebhookRow, owner):
                 tx.delete(old)
             stored = self.keys.encrypt_bytes(url.whole.encode())
             tx.add(row := WebhookRow(owner=owner, url=stored, label=url.label, next_try_at=self.clock()))
@@ -64,7 +64,7 @@ class Webhooks:
     def test(self, account: Account, *, club: bool = False) -> str:
         """It also switches the webhook on, and ends a pause after failures. One that the service asked for stays."""
         with self.storage.write(COMMON) as tx:
-            if not (row := webhooks.of(tx, _owner(account, club))):
+            if not (row := tx.get(WebhookRow, _owner(account, club))):
                 raise BadRequest("There is no webhook to test. Set one first.")
             if row.off or (row.failures and not row.lease):
                 row.off, row.trouble, row.failures, row.next_try_at = False, None, 0, self.clock()

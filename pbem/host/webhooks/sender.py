@@ -108,7 +108,7 @@ class WebhookSender:
 
     def _record(self, leased: WebhookRow, row: WebhookNoticeRow, outcome: DeliveryResult | datetime | None) -> None:
         with self.storage.write(COMMON) as tx:
-            hook, notice, now = webhooks.of(tx, leased.owner), webhooks.still_waiting(tx, row), self.clock()
+            hook, notice, now = tx.get(WebhookRow, leased.owner), webhooks.still_waiting(tx, row), self.clock()
             if not hook or hook.lease != leased.lease:  # it was replaced, or the lease ran out
                 return
             hook.lease, hook.next_try_at = None, now

@@ -16,7 +16,8 @@ from pbem.host.club.tournaments.tournament import Tournament, member_id, read_to
 from pbem.host.keyring import Keyring
 from pbem.host.queries.catalogue import Catalogue
 from pbem.host.storage import Storage
-from pbem.store import members, tournaments
+from pbem.store import tournaments
+from pbem.store.members import MemberRow
 from pbem.store.tournaments import TournamentRow
 
 MOST_DOWNLOADS = 2
@@ -43,7 +44,7 @@ class TournamentCatalogue:
         """With the account's id as a member. Raises `NoSuchTournament`, also for one that it may not see."""
         with self.storage.read() as tx:
             tournament, me = read_tournament(tx, id), member_id(tx, account) if account else None
-            is_member = bool(me and (row := members.member(tx, me)) and row.name)
+            is_member = bool(me and (row := tx.get(MemberRow, me)) and row.name)
         to_anybody = tournament.record.public and tournament.players
         if to_anybody or (is_member and tournament.listed) or tournament.involves(me) or (account and account.is_host):
             return tournament, me

@@ -89,7 +89,7 @@ def member_id(tx: Transaction, account: Account) -> str | None:
 
 
 def row_of(tx: Transaction, id: str) -> TournamentRow:
-    if not (id.isascii() and id.isalnum() and (row := tournaments.tournament(tx, id.lower()))):
+    if not (id.isascii() and id.isalnum() and (row := tx.get(TournamentRow, id.lower()))):
         raise NoSuchTournament(id)
     return row
 

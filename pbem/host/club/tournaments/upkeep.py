@@ -125,7 +125,7 @@ class TournamentUpkeep:
         if self.clock() - since < STALLED:
             return
         with self.storage.write(COMMON) as tx:
-            if (row := tournaments.pairing(tx, tournament.id, pairing.label)) and (row.warned_at or since) <= since:
+            if (row := tx.get(PairingRow, (tournament.id, pairing.label))) and (row.warned_at or since) <= since:
                 row.warned_at = self.clock()
                 text = (
                     f"Nothing has happened for {STALLED.days} days in game {pairing.label}, "
@@ -160,7 +160,7 @@ class TournamentUpkeep:
     def _press_to_join(
         self, tx: Transaction, tournament: Tournament, pairing: Pairing, live: LiveGame, created_at: datetime
     ) -> None:
-        row, now = tournaments.pairing(tx, tournament.id, pairing.label), self.clock()
+        row, now = tx.get(PairingRow, (tournament.id, pairing.label)), self.clock()
         assert row
         missing = [seat for seat in games.seats(tx, live.id) if not live.match.has_joined(seat.seat)]
         allowed = timedelta(days=tournament.regulations.join_days)
@@ -254,7 +254,7 @@ class TournamentUpkeep:
             tell(self.inbox, tx, tournament, [tournament.organiser], f"{trouble} It is tried again by itself.")
         row.trouble = trouble
         for each in tournament.schedule.pairings:
-            if each.state == "unsettled" and (started := tournaments.pairing(tx, row.id, each.label)):
+            if each.state == "unsettled" and (started := tx.get(PairingRow, (row.id, each.label))):
                 result = results.begun_as(tx, [started.game])[started.game]
                 if not started.warned_at or started.warned_at < result.ended_at:
                     started.warned_at = now
