@@ -59,8 +59,18 @@ def remove(tx: Transaction, owner: str) -> None:
     tx.session.exec(delete(WebhookRow).filter_by(owner=owner))
 
 
-def queue(tx: Transaction, owner: str, kind: str, now: datetime, **about: str | int | bytes) -> None:
-    """`about` has the notice's `game`, `seat` and `generation`, or else its `contents`."""
+def queue(
+    tx: Transaction,
+    owner: str,
+    kind: str,
+    now: datetime,
+    *,
+    game: str = "",
+    seat: str = "",
+    generation: int = 0,
+    contents: bytes | None = None,
+) -> None:
+    about = {"game": game, "seat": seat, "generation": generation, "contents": contents}
     tx.execute(_ADD, {"owner": owner, "kind": kind, "queued_at": now, "next_try_at": now, **about})
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from pbem.engine import registry
 from pbem.engine.contract import Json, Module
@@ -51,11 +50,14 @@ class NewGames:
         terms: Terms,
         seats: Mapping[str, str],
         *,
+        data: Path | None = None,
         mailed: bool = True,
+        news: str = "",
         propose_notary: bool | None = None,
-        **more: Any,
+        pairing: Json | None = None,
+        also: Callable[[Transaction, str], None] | None = None,
     ) -> str:
-        """Creates a game on these terms. It takes those arguments of `create` that the terms do not settle."""
+        """Creates a game on these terms, as `create` does."""
         box = None
         if terms.box:
             with self.storage.read() as tx:
@@ -65,12 +67,15 @@ class NewGames:
             seats,
             options=terms.options,
             public=terms.public,
+            data=data,
             box=box,
             clock=terms.clock,
             rated=terms.rated,
             mailed=mailed or terms.clock is not None,
+            news=news,
             propose_notary=propose_notary,
-            **more,
+            pairing=pairing,
+            also=also,
         )
 
     def create(

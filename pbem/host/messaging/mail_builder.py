@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
-from typing import Any
+from typing import TypedDict
 
 import msgspec
 
@@ -44,6 +44,18 @@ from pbem.host.timekeeping.hours import hours_of
 from pbem.store import accounts, contacts, games, outbox
 from pbem.store.database import Transaction
 from pbem.store.tables import ClaimRow, OutboxRow, ReplyTokenRow, SeatRow, SignInRow
+
+
+class _Envelope(TypedDict):
+    """The fields of an `OutgoingMail` but its verbs."""
+
+    id: int
+    tries: int
+    kind: str
+    message_id: str
+    date: datetime
+    address: str
+    reply_to: str
 
 
 class StoredAnswer(msgspec.Struct, frozen=True):
@@ -239,8 +251,9 @@ class MailBuilder:
             tx.add(SignInRow(id=name, token_hash=None, address=address, asker=None, expires_at=until))
         return token
 
-    def _envelope(self, row: OutboxRow, address: str, id_token: str, reply_token: str = "") -> dict[str, Any]:
-        """The fields of an `OutgoingMail` but its verbs. The tokens are for its Message-ID and its reply address."""
+    def _envelope(self, row: OutboxRow, address: str, id_token: str, reply_token: str = "") -> _Envelope:
+        """The tokens are for the mail's Message-ID and its reply address."""
+        assert row.id is not None
         return {
             "id": row.id,
             "tries": row.tries,
