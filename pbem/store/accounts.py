@@ -30,7 +30,7 @@ def drop_expired(tx: Transaction, now: datetime) -> None:
 
 
 def account(tx: Transaction, account: str) -> AccountRow | None:
-    return tx.session.get(AccountRow, account)
+    return tx.get(AccountRow, account)
 
 
 def account_at(tx: Transaction, address: str) -> AccountRow | None:

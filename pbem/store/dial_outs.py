@@ -43,7 +43,7 @@ class RequestRow(SQLModel, table=True):
 
 
 def proposal(tx: Transaction, game: str) -> ProposalRow | None:
-    return tx.session.get(ProposalRow, game)
+    return tx.get(ProposalRow, game)
 
 
 def leading_to(tx: Transaction, successor: str) -> str | None:

@@ -31,7 +31,7 @@ _LATEST_CHAT = select(ChatRow).filter_by(game=bindparam("game")).order_by(desc("
 
 
 def game(tx: Transaction, game: str) -> GameRow | None:
-    return tx.session.get(GameRow, game)
+    return tx.get(GameRow, game)
 
 
 def is_mailed(tx: Transaction, game: str) -> bool:

@@ -52,7 +52,7 @@ class AncestorEventRow(SQLModel, table=True):
 
 
 def fork(tx: Transaction, game: str) -> ForkRow | None:
-    return tx.session.get(ForkRow, game)
+    return tx.get(ForkRow, game)
 
 
 def ancestry(tx: Transaction, game: str) -> list[ForkRow]:
@@ -111,7 +111,7 @@ def move_chat(tx: Transaction, game: str, successor: str) -> None:
 
 
 def imported(tx: Transaction, game: str) -> ImportRow | None:
-    return tx.session.get(ImportRow, game)
+    return tx.get(ImportRow, game)
 
 
 def imports_ending_in(tx: Transaction, last_hash: str) -> Sequence[str]:

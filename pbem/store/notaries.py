@@ -37,11 +37,11 @@ class WaitRow(SQLModel, table=True):
 
 
 def of_game(tx: Transaction, game: str) -> NotaryRow | None:
-    return tx.session.get(NotaryRow, game)
+    return tx.get(NotaryRow, game)
 
 
 def start_wait(tx: Transaction, game: str, since: datetime) -> None:
-    if tx.session.get(WaitRow, game) is None:
+    if tx.get(WaitRow, game) is None:
         tx.session.add(WaitRow(game=game, since=since))
 
 

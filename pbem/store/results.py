@@ -75,7 +75,7 @@ class ResultSeatRow(SQLModel, table=True):
 
 
 def of_game(tx: Transaction, game: str) -> ResultRow | None:
-    return tx.session.get(ResultRow, game)
+    return tx.get(ResultRow, game)
 
 
 def begun_as(tx: Transaction, first_games: Collection[str]) -> dict[str, ResultRow]:

@@ -34,7 +34,7 @@ def add(tx: Transaction, game: str, backup_at: datetime) -> None:
 
 
 def of_game(tx: Transaction, game: str) -> RewindRow | None:
-    return tx.session.get(RewindRow, game)
+    return tx.get(RewindRow, game)
 
 
 def leading_to(tx: Transaction, successor: str) -> RewindRow | None:
