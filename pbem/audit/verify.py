@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import filterfalse
-from typing import Any
 
 import msgspec
 
@@ -101,11 +100,27 @@ class Verdict(msgspec.Struct):
         return sum(roll.game == self.games[-1].game for roll in self.notary_lists.unshown) if self.notary_lists else 0
 
 
-def verify(log: bytes, modules: Mapping[str, Module], *, progress: Progress | None = None, **options: Any) -> Verdict:
-    """Gives a verdict on any bytes. The options are those of `Verifier.verdict`."""
+def verify(
+    log: bytes,
+    modules: Mapping[str, Module],
+    *,
+    receipts: Iterable[Receipt] = (),
+    listed: MailedLists | None = None,
+    key: str | None = None,
+    ask_notaries: AskNotaries | None = None,
+    progress: Progress | None = None,
+    list_rolls: bool = False,
+    by_host: bool = False,
+) -> Verdict:
+    """Gives a verdict on any bytes. `key` is the host's, in lower-case hex, if the reader knows it.
+
+    `by_host` is for a server that checks a log of its own, and so can say nothing of its origin.
+    """
     verifier = Verifier(modules)
     verifier.add(read_events(log, progress))
-    return verifier.verdict(**options)
+    return verifier.verdict(
+        receipts=receipts, listed=listed, key=key, ask_notaries=ask_notaries, list_rolls=list_rolls, by_host=by_host
+    )
 
 
 class Verifier:
@@ -145,9 +160,8 @@ class Verifier:
         by_host: bool = False,
         seen: Sequence[list[Event]] = (),
     ) -> Verdict:
-        """The verdict on the events so far. `key` is the host's, in lower-case hex, if the reader knows it.
+        """The verdict on the events so far. The options are those of `verify`.
 
-        `by_host` is for a server that checks a log of its own, and so can say nothing of its origin.
         `seen` is each game's events as one reader may have them. The verdict then tells nothing that they seal.
         """
         games, verdict = self._chain.games, Verdict()
