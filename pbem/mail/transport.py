@@ -6,7 +6,7 @@ import re
 import socket
 import ssl
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
@@ -86,13 +86,22 @@ def _send_by_smtp(mail: bytes, recipient: str, settings: Settings, stopping: Cal
             # A socket of our own can be cut at any moment, and gives each of a host's addresses its own time.
             with socket.create_connection((smtp.host, smtp.port), limit.silence) as connection:
                 limit.watch(connection)
-                sending = conversation.send(connection, settings.mail_from[1], recipient, mail)
-                in_thread(lambda: asyncio.run(sending)).result()  # this thread may have an event loop already
+                _run(conversation.send(connection, settings.mail_from[1], recipient, mail))
         except (OSError, aiosmtplib.SMTPException) as error:
             if limit.passed and not isinstance(error, aiosmtplib.SMTPDataError):
                 slow = f"{_named(smtp)} is too slow: it was cut off after {limit.seconds} s."
                 raise (MaybeSent if conversation.under_way else Outage)(slow) from None
             raise _not_sent(error, smtp, secret, conversation.under_way) from None
+
+
+def _run(work: Coroutine[None, None, None]) -> None:
+    """In this thread, unless it already runs an event loop: `send_notices` rests for the time that others use."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        asyncio.run(work)
+    else:
+        in_thread(partial(asyncio.run, work)).result()
 
 
 @dataclass

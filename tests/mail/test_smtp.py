@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import threading
 from datetime import timedelta
 
 import pytest
@@ -272,3 +273,11 @@ def test_a_line_dropped_before_the_answer_gives_a_second_copy_with_the_same_id(i
         assert send_notices(host) == 1
     first, second = (parsed(envelope.content)["Message-ID"] for envelope in inbox.envelopes)
     assert first == second
+
+
+def test_the_senders_own_work_does_not_count_as_other_threads_for_which_it_rests(inviting, authority, monkeypatch):
+    with tls_server("smtps", authority.issue_cert("127.0.0.1"), []) as inbox:
+        threads, load = [], ssl.create_default_context
+        monkeypatch.setattr(ssl, "create_default_context", lambda: threads.append(threading.current_thread()) or load())
+        assert send_notices(inviting(inbox.port, "smtps", "hunter2")) == 1
+    assert threads == [threading.current_thread()]
