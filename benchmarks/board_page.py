@@ -56,10 +56,8 @@ def main() -> None:
                 host.submit(game, seat, "join some words", via="cli")
             cookie = host.sign_ins.by_link(host.sign_in_link().token)
         with running(site(home)) as (server,), sync_playwright() as playwright:
-            address, browser = (
-                f"http://127.0.0.1:{server.port}",
-                playwright.chromium.launch(executable_path=shutil.which("chromium")),
-            )
+            program = shutil.which("chromium") or shutil.which("chromium-headless-shell")
+            address, browser = f"http://127.0.0.1:{server.port}", playwright.chromium.launch(executable_path=program)
             page = browser.new_page(viewport={"width": 390, "height": 760}, device_scale_factor=3, has_touch=True)
             page.context.add_cookies([{"name": "pbem-account", "value": cookie, "url": address}])
             page.add_init_script("performance.setResourceTimingBufferSize(1e5)")
