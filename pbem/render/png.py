@@ -4,9 +4,10 @@ resvg holds Python's global lock while it draws, which stops every order in the 
 things: a tile of the printed sheet, a stack, a name. They are cached as PNGs, and Pillow pastes them together.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from io import BytesIO
+from itertools import product
 from math import ceil, sqrt
 
 import resvg_py
@@ -43,26 +44,21 @@ def map_png(hexmap: HexMap, news: Sequence[ReportLine] = (), viewer: str | None 
     """The whole map."""
     drawing = _Drawing(hexmap, news, viewer)
     zoom = min(1, sqrt(MOST_PIXELS / (drawing.whole.width * drawing.whole.height)))
-    return _stacked_png(lambda: drawing.strips(drawing.whole, zoom))
+    return png_bytes(drawing.of(drawing.whole, zoom))
 
 
 def action_png(hexmap: HexMap, news: Sequence[ReportLine], viewer: str | None, asked: Iterable[str] = ()) -> bytes:
     """The part of the map where things happen, and below it an inset for each of the viewer's HQs elsewhere."""
     drawing = _Drawing(hexmap, news, viewer)
     window = action_window(hexmap, drawing.whole, drawing.layout, news, viewer, asked)
-    insets = hq_insets(hexmap, drawing.whole, drawing.layout, viewer, window)
-
-    def strips() -> Iterator[Image.Image]:
-        yield from drawing.strips(window, _CLOSE_UP)
-        for first in range(0, len(insets), INSETS_IN_A_ROW):
-            row = [drawing.of(each, _CLOSE_UP) for each in insets[first : first + INSETS_IN_A_ROW]]
-            strip = Image.new("RGB", (round(window.width * _CLOSE_UP), row[0].height), "white")
-            for column, inset in enumerate(row):
-                framed = ImageOps.expand(ImageOps.expand(ImageOps.crop(inset, 8), 2, INK), 6, "white")
-                strip.paste(framed, (column * inset.width, 0))
-            yield strip
-
-    return _stacked_png(strips)
+    insets = [drawing.of(each, _CLOSE_UP) for each in hq_insets(hexmap, drawing.whole, drawing.layout, viewer, window)]
+    below = sum(inset.height for inset in insets[::INSETS_IN_A_ROW])
+    picture = drawing.of(window, _CLOSE_UP, below)
+    for at, inset in enumerate(insets):
+        row, column = divmod(at, INSETS_IN_A_ROW)
+        framed = ImageOps.expand(ImageOps.expand(ImageOps.crop(inset, 8), 2, INK), 6, "white")
+        picture.paste(framed, (column * inset.width, picture.height - below + row * inset.height))
+    return png_bytes(picture)
 
 
 def shaded_png(hexmap: HexMap, viewer: str | None) -> bytes:
@@ -92,27 +88,21 @@ class _Drawing:
         labels = (label for stack in own for label in hq_labels(stack, places[stack.place]))
         self._figures = [*drawn.forts, *drawn.news, *drawn.pieces, *name_figures(self.layout), *labels]
 
-    def of(self, window: Window, zoom: float) -> Image.Image:
-        _, _, width, height = (round(each * zoom) for each in window)
-        return _stacked(Image.new("RGB", (width, height)), self.strips(window, zoom))
-
-    def strips(self, window: Window, zoom: float) -> Iterator[Image.Image]:
-        """The window from the top down, one row of tiles at a time."""
+    def of(self, window: Window, zoom: float, below: int = 0) -> Image.Image:
+        """Draws the window, with so many rows of white pixels below it."""
         left, top, width, height = (round(each * zoom) for each in window)
-        step = min(ceil(_TILE * zoom), _TILE_PIXELS)
-        for row in range(top - top % step, top + height, step):
-            first, last = max(row, top), min(row + step, top + height)
-            strip = Image.new("RGB", (width, last - first))
-            for x in range(left - left % step, left + width, step):
-                tile = _sheet_tile(self.board, Window(x, row, step, step), zoom)
-                strip.paste(Image.open(BytesIO(tile)), (x - left, row - first))
-            for figure in self._figures:
-                if box := _visible_bounds(figure, window):
-                    x, y, right, bottom = (round(each * zoom) for each in box)
-                    if y < last and bottom > first:
-                        image = Image.open(BytesIO(_figure_png(figure.svg, Window(x, y, right - x, bottom - y), zoom)))
-                        strip.paste(image, (x - left, y - first), mask=image)
-            yield strip
+        picture, step = Image.new("RGB", (width, height + below)), min(ceil(_TILE * zoom), _TILE_PIXELS)
+        across, down = range(left - left % step, left + width, step), range(top - top % step, top + height, step)
+        for x, y in product(across, down):
+            tile = _sheet_tile(self.board, Window(x, y, step, step), zoom)
+            picture.paste(Image.open(BytesIO(tile)), (x - left, y - top))
+        for figure in self._figures:
+            if box := _visible_bounds(figure, window):
+                x, y, right, bottom = (round(each * zoom) for each in box)
+                image = Image.open(BytesIO(_figure_png(figure.svg, Window(x, y, right - x, bottom - y), zoom)))
+                picture.paste(image, (x - left, y - top), mask=image)
+        picture.paste("white", (0, height, width, height + below))
+        return picture
 
 
 def _visible_bounds(figure: Figure, window: Window) -> tuple[float, ...] | None:
@@ -152,33 +142,11 @@ def _raster(svg: str, pixels: Window, zoom: float, background: str | None = None
 
 
 def png_bytes(picture: Image.Image) -> bytes:
-    return _stacked_png(lambda: [picture])
-
-
-def _stacked_png(strips: Callable[[], Iterable[Image.Image]]) -> bytes:
-    """Encodes strips as one picture with a palette, which takes a fraction of the bytes.
-
-    In full colour a map takes 5 MB. So the strips are drawn twice, and the first time only to choose the colours.
-    """
-    sizes, samples = [], []
-    for strip in strips():
-        sizes.append(strip.size)
-        samples.append(strip.resize((ceil(strip.width / 4), ceil(strip.height / 4)), Image.Resampling.NEAREST))
-    sample = _stacked(Image.new("RGB", (samples[0].width, sum(each.height for each in samples))), samples)
-    palette = sample.quantize(method=Image.Quantize.FASTOCTREE)
-    picture = Image.new("P", (sizes[0][0], sum(height for _, height in sizes)))
-    picture.putpalette(palette.getpalette() or [])
-    _stacked(picture, (strip.quantize(palette=palette, dither=Image.Dither.NONE) for strip in strips()))
+    """Encodes the picture with a palette, which takes a fraction of the bytes."""
     file, comment = BytesIO(), PngInfo()
     comment.add_text("Comment", OUR_PICTURE)
-    picture.save(file, "PNG", compress_level=4, pnginfo=comment)
+    # Choosing the colours takes twice the picture's memory, so they are chosen from every fourth pixel.
+    sample = picture.resize((ceil(picture.width / 2), ceil(picture.height / 2)), Image.Resampling.NEAREST)
+    palette = sample.quantize(method=Image.Quantize.FASTOCTREE)
+    picture.quantize(palette=palette, dither=Image.Dither.NONE).save(file, "PNG", compress_level=4, pnginfo=comment)
     return file.getvalue()
-
-
-def _stacked(picture: Image.Image, strips: Iterable[Image.Image]) -> Image.Image:
-    """Fills the picture with the strips, from the top down."""
-    top = 0
-    for strip in strips:
-        picture.paste(strip, (0, top))
-        top += strip.height
-    return picture
