@@ -3,10 +3,15 @@
 import math
 import random
 from functools import cache
+from itertools import pairwise
 
 from markupsafe import Markup
 
-_WIDTH, _HEIGHT, _RADIUS = 360, 120, 15
+from pbem.engine import hexes
+
+_WIDTH, _HEIGHT = 360, 120
+_ACROSS, _DOWN = 7.5, 13
+"""A hex's half radius and its apothem."""
 _PALETTES = (  # from the lowest ground to the highest
     ("#9dbfc6", "#e9dab0", "#dfc78f", "#c9a66a", "#a37f4c"),
     ("#86a9b4", "#f2e8cf", "#e6d6b2", "#d2bd92", "#b59d74"),
@@ -23,16 +28,16 @@ def box_art_svg(name: str, number: int) -> Markup:
     """`number` picks the colours, so that neighbours differ."""
     dice, colours = random.Random(name), _PALETTES[number % len(_PALETTES)]
     waves = [(dice.uniform(0.012, 0.035), dice.uniform(-0.04, 0.04), dice.uniform(0, math.tau)) for _ in range(3)]
-    rise = _RADIUS * math.sqrt(3)
-    centres = [(column * _RADIUS * 1.5, (row + column % 2 / 2) * rise) for column in range(17) for row in range(-1, 6)]
-    across, down = _RADIUS / 2, round(rise / 2, 1)
-    outline = f"l{across} {-down}h{_RADIUS}l{across} {down}l{-across} {down}h{-_RADIUS}z"
+    spots = [hexes.middle(column, row, "even") for column in range(18) for row in range(6)]
+    centres = [(x * _ACROSS, y * _DOWN) for x, y in spots]
+    steps = ((x1 - x0, y1 - y0) for (x0, y0), (x1, y1) in pairwise(((0, 0), *hexes.CORNERS)))
+    outline = "m" + " ".join(f"{x * _ACROSS:g} {y * _DOWN}" for x, y in steps) + "z"
     by_height = sorted(centres, key=lambda at: sum(math.sin(at[0] * a + at[1] * b + c) for a, b, c in waves))
     shares = (0, 0.12, 0.45, 0.72, 0.9, 1)
     parts = []
     for colour, low, high in zip(colours, shares, shares[1:], strict=False):
         band = by_height[int(low * len(centres)) : int(high * len(centres))]
-        path = "".join(f"M{x - _RADIUS:g} {y:.0f}{outline}" for x, y in band)
+        path = "".join(f"M{x:g} {y}{outline}" for x, y in band)
         parts.append(f'<path d="{path}" fill="{colour}" stroke="#4a3f2a" stroke-opacity=".22"/>')
     land = sorted((x, y) for x, y in by_height[len(centres) // 8 :] if 110 < x < _WIDTH - 40 and 25 < y < 95)
     for at, (x, y) in enumerate(sorted(dice.sample(land, 4))):
