@@ -12,7 +12,7 @@ from pbem.store.clocks import CLOCKS
 from pbem.store.database import COMMON, Transaction
 from pbem.store.tables import OutboxRow, ReceivedRow, ReplyTokenRow, SeatRow, table_of
 
-HELD = "It waits for room in the mail provider's quota."
+WAITS_FOR_QUOTA = "It waits for room in the mail provider's quota."
 """The `error` of a mail that the quota holds back. No try at it has failed."""
 _UNTRIED = "It has not been tried, since no mail could be sent."
 
@@ -31,7 +31,7 @@ _UNLEASED = or_(col(OutboxRow.leased_until).is_(None), col(OutboxRow.leased_unti
 _READY = select(OutboxRow).where(_WAITING, col(OutboxRow.next_try_at) <= bindparam("now"), _UNLEASED)
 _NEXT_READY = _READY.order_by(col(OutboxRow.game) != "", col(OutboxRow.next_try_at), col(OutboxRow.id)).limit(1)
 _STILL_READY = _READY.filter_by(id=bindparam("id"), game=bindparam("game"))
-_NOT_HELD = col(OutboxRow.error).is_distinct_from(HELD)
+_WITHIN_QUOTA = col(OutboxRow.error).is_distinct_from(WAITS_FOR_QUOTA)
 _SEAT_IS_DUE = (
     select(CLOCKS.c.seat)
     .where(CLOCKS.c.game == OutboxRow.game, CLOCKS.c.seat == OutboxRow.seat, CLOCKS.c.started_at.is_not(None))
@@ -73,7 +73,7 @@ def next_ready(tx: Transaction, now: datetime) -> OutboxRow | None:
 
 def next_by_priority(tx: Transaction, now: datetime, long_ago: datetime, lowest: Priority) -> OutboxRow | None:
     """Like `next_ready`, with turn notices first. It passes over held mail of less than the `lowest` priority."""
-    query = _READY.where(_NOT_HELD | (int(lowest) <= _PRIORITY)).order_by(*_BY_PRIORITY).limit(1)
+    query = _READY.where(_WITHIN_QUOTA | (int(lowest) <= _PRIORITY)).order_by(*_BY_PRIORITY).limit(1)
     return tx.session.exec(query, params={"now": now, "long_ago": long_ago}).first()
 
 
@@ -85,7 +85,7 @@ def priority(tx: Transaction, row: OutboxRow, long_ago: datetime) -> Priority:
 def held(tx: Transaction, now: datetime, long_ago: datetime) -> list[tuple[OutboxRow, Priority]]:
     """The mail that the quota holds back, in the order in which it will go."""
     ready = (_WAITING, col(OutboxRow.next_try_at) <= now, _UNLEASED)
-    query = select(OutboxRow, _PRIORITY).where(*ready, OutboxRow.error == HELD).order_by(*_BY_PRIORITY)
+    query = select(OutboxRow, _PRIORITY).where(*ready, OutboxRow.error == WAITS_FOR_QUOTA).order_by(*_BY_PRIORITY)
     return [(row, Priority(rank)) for row, rank in tx.session.exec(query, params={"now": now, "long_ago": long_ago})]
 
 
@@ -181,7 +181,7 @@ def oldest_waiting(tx: Transaction) -> datetime | None:
 def failing(tx: Transaction, limit: int) -> Sequence[OutboxRow]:
     """The newest notices whose last try failed."""
     query = select(OutboxRow).where(col(OutboxRow.state).in_(("waiting", "failed")), OutboxRow.error != _UNTRIED)
-    return tx.session.exec(query.where(_NOT_HELD).order_by(col(OutboxRow.id).desc()).limit(limit)).all()
+    return tx.session.exec(query.where(_WITHIN_QUOTA).order_by(col(OutboxRow.id).desc()).limit(limit)).all()
 
 
 def _of(seat: SeatRow) -> ColumnElement[bool]:
@@ -198,8 +198,8 @@ class Backlog(NamedTuple):
 
 def backlog(tx: Transaction, since: datetime) -> Backlog:
     """The mail that has been due or failing since then, and that no later mail has got past. Held mail is neither."""
-    due = (col(OutboxRow.next_try_at) < since) & _NOT_HELD
-    failing = col(OutboxRow.error).is_not(None) & _NOT_HELD & (col(OutboxRow.queued_at) < since)
+    due = (col(OutboxRow.next_try_at) < since) & _WITHIN_QUOTA
+    failing = col(OutboxRow.error).is_not(None) & _WITHIN_QUOTA & (col(OutboxRow.queued_at) < since)
     first = tx.session.exec(select(func.min(OutboxRow.id)).where(_WAITING, due | failing)).one()
     if first is None:
         return Backlog(False, 0)

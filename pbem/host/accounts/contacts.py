@@ -13,7 +13,7 @@ from pbem.host.accounts import limits
 from pbem.host.accounts.preferences import NO_ADDRESS, set_cadence_at, set_hours
 from pbem.host.keyring import Keyring
 from pbem.host.messaging.cadence import cadence_of
-from pbem.host.messaging.mail_builder import HeldMail
+from pbem.host.messaging.mail_builder import StampedMail
 from pbem.host.messaging.mail_queue import bounce_of
 from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.addresses import expect_address
@@ -135,7 +135,7 @@ class Contacts:
         self._claim(tx, seat, address, None, _account_of(tx, seat) if keep_account else None)
         return address
 
-    def ask_to_allow(self, tx: Transaction, seat: SeatRow, held: HeldMail) -> bool:
+    def ask_to_allow(self, tx: Transaction, seat: SeatRow, held: StampedMail) -> bool:
         if asking := self._may_ask(tx, seat):
             self._claim(tx, seat, held.mail.sender, self.keys.encrypt_struct(held))
         return asking
@@ -149,13 +149,13 @@ class Contacts:
         """Raises `BadRequest`. It is not asked before the address answers, or it would confirm guesses at others'."""
         expect_one_side(tx, self.keys, games.seat(tx, claim.game, claim.seat), claim.address)
 
-    def settle(self, tx: Transaction, seat: SeatRow, claim: ClaimRow) -> HeldMail | None:
+    def settle(self, tx: Transaction, seat: SeatRow, claim: ClaimRow) -> StampedMail | None:
         """Does what was asked, or raises `BadRequest`. Gives the mail that was waiting for it, if any."""
         self.expect_allowed(tx, claim)
         claim.confirmed = True
         if claim.held:
             held, claim.held = claim.held, None
-            return self.keys.decrypt_struct(held, HeldMail)
+            return self.keys.decrypt_struct(held, StampedMail)
         tx.lock_common()
         if seat.address and contacts.player(tx, claim.address) is None:
             contacts.player_for_update(tx, claim.address).cadence = cadence_of(tx, seat.address)

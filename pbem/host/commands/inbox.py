@@ -20,7 +20,7 @@ from pbem.host.commands.seat_lines import SeatLines
 from pbem.host.commands.submit import SubmitService
 from pbem.host.keyring import Keyring, text_hash
 from pbem.host.messaging import held_orders
-from pbem.host.messaging.mail_builder import HeldMail, known_address
+from pbem.host.messaging.mail_builder import StampedMail, known_address
 from pbem.host.messaging.mail_lines import CADENCE_TOLD, MAIL_ORDERS, MOST_REQUESTS, SortedLines, Yes, sort_lines
 from pbem.host.messaging.names_in_play import names_in_play
 from pbem.host.messaging.notices import MailAnswer
@@ -213,12 +213,12 @@ class Inbox:
             answered, changed = MailAnswer(refused=RefusedLine("", _NO_TOKEN), unplayed=mail.orders), False
         elif not found[0].claim:
             if not known:
-                return "held" if self.contacts.ask_to_allow(tx, seat, HeldMail(mail, stamps)) else "capped"
+                return "held" if self.contacts.ask_to_allow(tx, seat, StampedMail(mail, stamps)) else "capped"
             if known == seat.address and live.match.stamp(seat.seat) in stamps:
                 clear_bounce(seat)  # our latest mail got through
             if live.match.stamp(seat.seat) in stamps:
                 deadlines.owe_for_reply(tx, live.id, seat.seat, mail.arrived, self.clock())
-            answered, changed = self._play_lines(tx, live, seat, HeldMail(mail, stamps), failed)
+            answered, changed = self._play_lines(tx, live, seat, StampedMail(mail, stamps), failed)
         elif not (claim := self._open_claim(tx, found[0])):
             if not known:
                 return "ignored"
@@ -255,7 +255,7 @@ class Inbox:
         return MailAnswer(remarks=(f"From now on, this game's mail comes to {claim.address}.",))
 
     def _play_lines(
-        self, tx: Transaction, live: LiveGame, seat: SeatRow, held: HeldMail, failed: bool
+        self, tx: Transaction, live: LiveGame, seat: SeatRow, held: StampedMail, failed: bool
     ) -> tuple[MailAnswer, bool]:
         """Gives the answer, and whether the log has grown."""
         keys, match, mail = self.keys, live.match, held.mail

@@ -31,7 +31,7 @@ def give_back_delay(tx: Transaction, live: LiveGame, seat: str, now: datetime) -
         return
     held = clocks.mail_held_up(tx, games.seat(tx, live.id, seat), _TELL_OF_A_TURN)
     since = min((_wanted_at(tx, mail) for mail in held), default=now)
-    by_quota = any(mail.error == outbox.HELD for mail in held)
+    by_quota = any(mail.error == outbox.WAITS_FOR_QUOTA for mail in held)
     all_mail_fails, was = by_quota or site.fact(tx, OUTGOING), row.deadline
     least = deadlines.WORTH_GIVING_BACK if by_quota else OUTAGE
     if now - since > least and (all_mail_fails or lost_time.may_be_repaid(row)):

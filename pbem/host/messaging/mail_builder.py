@@ -67,8 +67,8 @@ class StoredAnswer(msgspec.Struct, frozen=True):
     """Those of a reply, in a mail about an account."""
 
 
-class HeldMail(msgspec.Struct, frozen=True):
-    """A mail from an unknown address, with the decisions that its tokens were for."""
+class StampedMail(msgspec.Struct, frozen=True):
+    """A mail with the decisions that its tokens were for. One from an unknown address is stored so until confirmed."""
 
     mail: IncomingMail
     stamps: frozenset[str]
@@ -206,7 +206,7 @@ class MailBuilder:
             return None
         token = self.keys.claim_token(claim.id)
         self._register(tx, row, token, claim=claim.id)
-        held = self.keys.decrypt_struct(claim.held, HeldMail) if claim.held else None
+        held = self.keys.decrypt_struct(claim.held, StampedMail) if claim.held else None
         address = seat.address if held else claim.address
         assert address is not None
         return Confirmation(

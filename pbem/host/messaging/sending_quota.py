@@ -50,7 +50,7 @@ class SendingQuota:
     def admits(self, tx: Transaction, row: OutboxRow, now: datetime) -> bool:
         """Marks the mail as held if it may not go now. `tx` must lock `COMMON`, and go on to `count` what it admits."""
         if outbox.priority(tx, row, now - _DAY) < self._lowest_allowed(tx, now):
-            row.error = outbox.HELD
+            row.error = outbox.WAITS_FOR_QUOTA
             return False
         return True
 
