@@ -124,13 +124,13 @@ class Host(Access):
             return self.public_url
 
         self._loader = loader = GameLoader(keys, modules, fingerprint(modules.values()))
-        self.repository = repository = GameRepository(storage, loader)
+        self.repository = repository = GameRepository(storage, keys, loader)
         plan_store = PlanStore(keys, clock)
         builder = MailBuilder(settings, keys, loader, plan_store, clock, self._link)
         self.outbox = outbox = Outbox(settings, storage, keys, repository, clock, builder, public_url)
 
-        catalogue = Catalogue(storage, repository, loader)
-        self.history = History(storage, loader)
+        catalogue = Catalogue(storage, repository, loader, modules)
+        self.history = History(storage, loader, modules)
         self.audits = Audits(catalogue, modules)
 
         self.accounts = Accounts(storage, keys, outbox, clock)
@@ -163,7 +163,7 @@ class Host(Access):
             storage, keys, repository, self.history, modules, notaries, factory, recorder, rolls, public_url
         )
         self.rematches = Rematches(storage, repository, catalogue, new_games, boxes)
-        self.plans = Plans(storage, repository, handler, self._submit_service)
+        self.plans = Plans(storage, repository, plan_store, handler, outbox, self._submit_service)
         account_lines: AccountLines = {}  # filled in below, by parts that also send mail through the inbox
         self.account_inbox = account_inbox = AccountInbox(storage, outbox, clock, account_lines)
         self.members = members = Members(storage, clock)
@@ -273,7 +273,7 @@ class Host(Access):
         `as_of` is a seq at which the sender had the seat: if a lot or bids have moved them since, it follows them.
         """
         keyed, name = Key.of(key, text) if key else None, name and player_name(name)
-        message = DirectMessage(self._handler, game, seat, text, via, stamp, keyed, name, as_of)
+        message = DirectMessage(self._keys, self._handler, self.clock, game, seat, text, via, stamp, keyed, name, as_of)
         if isinstance(answer := self._submit_service.submit(message), HostError):
             raise answer
         result, view = answer
@@ -327,7 +327,7 @@ class Host(Access):
             return mail_queue(tx, self.settings, self.clock())
 
     def check(self, progress: Progress = lambda done: None) -> CheckReport:
-        return check_games(self.storage, self._loader, progress)
+        return check_games(self.storage, self._keys, self.modules, self._loader, progress)
 
     def prune(self, stopping: Callable[[], bool] = lambda: False) -> None:
         prune(self.storage, self.clock(), stopping)

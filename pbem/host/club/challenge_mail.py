@@ -121,5 +121,5 @@ class ChallengeMail:
         return True
 
     def _send(self, tx: Transaction, address: str, subject: str, text: str, *answers: Answer) -> None:
-        link = [f"The challenges are also at {url}/club/challenges"] if (url := self.inbox.outbox.public_url()) else []
+        link = [f"The challenges are also at {url}"] if (url := self.inbox.link("/club/challenges")) else []
         self.inbox.send_news(tx, address, MailAnswer(subject=subject, remarks=(text, *link), answers=answers))

@@ -77,6 +77,10 @@ class AccountInbox:
         limits.FURTHER_MAILS.spend(tx, address.lower(), self.clock())
         self._answer(tx, address.lower(), MailAnswer(answers=(self._menu(),)), None)
 
+    def link(self, path: str) -> str | None:
+        """A page's address, for news. None if players cannot reach the site."""
+        return site + path if (site := self.outbox.public_url()) else None
+
     def send_news(self, tx: Transaction, address: str, news: MailAnswer) -> None:
         """Queues a mail whose reply can use the lines. It waits through quiet hours, unless it brings a download."""
         tx.lock_common()

@@ -1,11 +1,14 @@
 """A message from a page, the API, a command or a bot. Its sender waits for the answer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 
 from pbem.engine.play.preview import lines_to_preview
 from pbem.errors import KeyReused, StaleStamp
 from pbem.host.commands import idempotency, previews
 from pbem.host.commands.handler import CommandHandler, Played
+from pbem.host.keyring import Keyring
 from pbem.host.model.records import Via
 from pbem.host.model.results import FAILED, SubmitResult
 from pbem.host.repository.live_game import LiveGame
@@ -20,7 +23,9 @@ _Answer = Played | StaleStamp | KeyReused
 class DirectMessage:
     """A `Message` that a stamp ties to its decision, and an idempotency key protects from being played twice."""
 
+    keys: Keyring
     handler: CommandHandler
+    clock: Callable[[], datetime]
     game: str
     seat: str
     text: str
@@ -43,15 +48,15 @@ class DirectMessage:
         if key:
             changed = live.last is not last or result.has_chat
             seat = live.match.seat_since(seat, last.head.seq)
-            idempotency.remember(tx, live.id, seat, key, result, changed, self.handler.clock())
+            idempotency.remember(tx, live.id, seat, key, result, changed, self.clock())
         return result, view
 
     def _play(self, tx: Transaction, live: LiveGame, seat: str) -> Played:
         meant: str | SubmitResult = self.text
         if (lines := lines_to_preview(live.match, self.text)) is not None:
-            meant = previews.preview(self.handler.keys, games.seat(tx, live.id, seat), live, lines, self.via)
+            meant = previews.preview(self.keys, games.seat(tx, live.id, seat), live, lines, self.via)
         elif (named := previews.yes_in(self.text)) is not None:
-            meant = previews.send(self.handler.keys, games.seat(tx, live.id, seat), live, self.text, named)
+            meant = previews.send(self.keys, games.seat(tx, live.id, seat), live, self.text, named)
         if isinstance(meant, SubmitResult):
             return meant, live.seat_view(seat)
         return self.handler.play(tx, live, seat, meant, via=self.via, name=self.name)
@@ -68,5 +73,5 @@ class DirectMessage:
             return stored, live.seat_view(seat)
         result, view = self.handler.resume(tx, live, so_far, failed)
         if key:
-            idempotency.amend(tx, live.id, seat, key, result, self.handler.clock())
+            idempotency.amend(tx, live.id, seat, key, result, self.clock())
         return result, view

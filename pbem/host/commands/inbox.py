@@ -146,7 +146,7 @@ class Inbox:
         text: str,
         take: Callable[[str, Transaction, LiveGame, bool], Disposition],
     ) -> Disposition:
-        message = MailMessage(self.storage, self.handler, game, seat, as_of, text, take)
+        message = MailMessage(self.storage, self.keys, self.outbox, self.handler, game, seat, as_of, text, take)
         done = self.submit_service.submit(message)
         self.plans.play_woken(game)
         self.seat_lines.start_wanted_game(game, message.seat)

@@ -12,6 +12,7 @@ from pbem.host.keyring import Keyring
 from pbem.host.messaging import held_orders
 from pbem.host.messaging.mail_builder import StoredAnswer
 from pbem.host.messaging.notices import HeldOrders, MailAnswer
+from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.mail_kinds import ANSWER, TURN
 from pbem.host.model.records import Disposition
 from pbem.host.model.results import SubmitResult
@@ -28,6 +29,8 @@ class MailMessage:
     """A `Message` that the `Inbox` checks and plays. If it stops for dice, its queued answer holds the rest."""
 
     storage: Storage
+    keys: Keyring
+    outbox: Outbox
     handler: CommandHandler
     game: str
     seat: str
@@ -45,24 +48,23 @@ class MailMessage:
             return self._unfinished(tx) is not None
 
     def resume(self, tx: Transaction, live: LiveGame, answer: Disposition, failed: bool) -> Disposition:
-        keys, outbox = self.handler.keys, self.handler.outbox
         if (found := self._unfinished(tx)) is None:
             # The answer has gone out meanwhile, perhaps before the dice came.
-            outbox.queue(tx, self.game, TURN, [self.seat])
+            self.outbox.queue(tx, self.game, TURN, [self.seat])
             return answer
         row, stored = found
         so_far = stored.answered
         result, _ = self.handler.resume(tx, live, _result_in(so_far), failed)
         assert so_far.unfinished
         answered = answer_of(result, so_far, so_far.slip, outdated=so_far.unfinished.outdated)
-        answered = held_orders.keep(keys, games.seat(tx, self.game, self.seat), live.match, answered)
-        outbox.put_answer(tx, row, reported(answered, live, self.seat, so_far.since), stored.in_reply_to)
+        answered = held_orders.keep(self.keys, games.seat(tx, self.game, self.seat), live.match, answered)
+        self.outbox.put_answer(tx, row, reported(answered, live, self.seat, so_far.since), stored.in_reply_to)
         return answer
 
     def _unfinished(self, tx: Transaction) -> tuple[OutboxRow, StoredAnswer] | None:
         """An answer that a sender has taken up says that the rest was not played, so then it must not be."""
         seat = games.seat_since(tx, self.game, self.seat, self.as_of or 0).seat
-        untried = untried_answers(tx, self.handler.keys, self.game, seat)
+        untried = untried_answers(tx, self.keys, self.game, seat)
         return next(((row, stored) for row, stored in untried if stored.answered.unfinished), None)
 
 

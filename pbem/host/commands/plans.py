@@ -11,12 +11,14 @@ from pbem.engine.play.plans import SeatPlan, advance, stopped
 from pbem.errors import DamagedGame, Unavailable
 from pbem.host.commands.handler import CommandHandler
 from pbem.host.commands.submit import SubmitService
+from pbem.host.messaging.outbox import Outbox
 from pbem.host.model.mail_kinds import PLAN, TURN
 from pbem.host.model.records import Via
 from pbem.host.model.results import SubmitResult
 from pbem.host.repository.game_repository import GameRepository, game_id
 from pbem.host.repository.live_game import LiveGame
 from pbem.host.repository.summary import due_bots
+from pbem.host.seats.plans import PlanStore
 from pbem.host.storage import Storage
 from pbem.store import plans
 from pbem.store.database import Transaction
@@ -33,7 +35,9 @@ class PlanMessage:
     What to play is read under the game's lock, so two workers never play the same step.
     """
 
+    store: PlanStore
     handler: CommandHandler
+    outbox: Outbox
     game: str
     seat: str
     as_of: int | None = None
@@ -41,7 +45,7 @@ class PlanMessage:
     by_mail = False
 
     def play(self, tx: Transaction, live: LiveGame, failed: bool) -> bool:
-        plan, match = self.handler.plans.load(tx, live.id, self.seat), live.match
+        plan, match = self.store.load(tx, live.id, self.seat), live.match
 
         def send(text: str, before_line: Callable[[], None]) -> SubmitResult:
             via = cast(Via, plan.via)
@@ -61,30 +65,32 @@ class PlanMessage:
 
     def _keep(self, tx: Transaction, live: LiveGame, plan: SeatPlan) -> None:
         """Stores the plan, and queues its player's one mail once it can do no more for them."""
-        self.handler.plans.save(tx, live.id, self.seat, plan)
+        self.store.save(tx, live.id, self.seat, plan)
         if plan.ready or live.match.ended:
             return
         if live.match.is_due(self.seat):
             # A webhook's notice has waited for the plan. A second one would tell the channel that there was a plan.
-            self.handler.outbox.queue(tx, live.id, TURN, [self.seat], only_mail=True)
+            self.outbox.queue(tx, live.id, TURN, [self.seat], only_mail=True)
         elif plan.stopped or not (plan.steps or due_bots(live)):  # after the computer, a turn notice soon follows
-            self.handler.outbox.queue(tx, live.id, PLAN, [self.seat])
+            self.outbox.queue(tx, live.id, PLAN, [self.seat])
 
 
 @dataclass(frozen=True)
 class Plans:
     storage: Storage
     repository: GameRepository
+    store: PlanStore
     handler: CommandHandler
+    outbox: Outbox
     submit_service: SubmitService
 
     def of(self, game: str, seat: str) -> PlanView:
         with self.repository.reading(game) as live, self.storage.read() as tx:
-            return plan_view_of(live.match, seat := live.seat(seat), self.handler.plans.load(tx, live.id, seat))
+            return plan_view_of(live.match, seat := live.seat(seat), self.store.load(tx, live.id, seat))
 
     def play_woken(self, game: str) -> bool:
         """After a message: plays the plans that it has made ready. A failure leaves them to the worker."""
-        if (game := game_id(game)) not in self.handler.plans.woken:
+        if not self.store.is_woken(game := game_id(game)):
             return False
         with suppress(Unavailable):
             self._play_game(game)
@@ -101,7 +107,7 @@ class Plans:
     def _play_game(self, game: str) -> None:
         with suppress(DamagedGame):  # the repository has logged it
             while seat := self._next_ready(game):
-                message = PlanMessage(self.handler, game, seat)
+                message = PlanMessage(self.store, self.handler, self.outbox, game, seat)
                 try:
                     self.submit_service.submit(message)
                 except (Unavailable, DamagedGame):
@@ -110,7 +116,7 @@ class Plans:
                     _log.exception("Game %s: a plan could not be played, and is stopped.", game)
                     with self.repository.writing(game) as (tx, live):
                         message.play(tx, live, True)
-        self.handler.plans.woken.discard(game)
+        self.store.forget_woken(game)
 
     def _next_ready(self, game: str) -> str | None:
         with self.repository.reading(game) as live, self.storage.read() as tx:

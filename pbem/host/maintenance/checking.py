@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 import msgspec
@@ -9,7 +10,9 @@ import msgspec
 from pbem.audit.reader import MAX_LOG, Progress
 from pbem.audit.verify import Verifier
 from pbem.boxes import CONTENTS
+from pbem.engine.contract import Module
 from pbem.errors import DamagedGame, Unavailable
+from pbem.host.keyring import Keyring
 from pbem.host.repository.loader import GameLoader, seats_of
 from pbem.host.repository.log_reader import damaged
 from pbem.host.repository.positions import expect_stored_position
@@ -38,7 +41,9 @@ class CheckReport(msgspec.Struct, frozen=True, omit_defaults=True):
     """A sentence for each box, game or draft with a file that is missing, or that does not match its hash."""
 
 
-def check_games(storage: Storage, loader: GameLoader, progress: Progress) -> CheckReport:
+def check_games(
+    storage: Storage, keys: Keyring, modules: Mapping[str, Module], loader: GameLoader, progress: Progress
+) -> CheckReport:
     with storage.read() as tx:
         ids = games.all_ids(tx)
     found, oversized = [], []
@@ -46,7 +51,7 @@ def check_games(storage: Storage, loader: GameLoader, progress: Progress) -> Che
         progress(done / len(ids))
         try:
             with storage.read() as tx:
-                if _check(tx, loader, game) > MAX_LOG:
+                if _check(tx, keys, modules, loader, game) > MAX_LOG:
                     oversized.append(game)
         except Unavailable:
             raise
@@ -77,16 +82,16 @@ def _check_files(storage: Storage) -> list[str]:
     ]
 
 
-def _check(tx: Transaction, loader: GameLoader, game: str) -> int:
+def _check(tx: Transaction, keys: Keyring, modules: Mapping[str, Module], loader: GameLoader, game: str) -> int:
     """Gives the size of its log, or raises `DamagedGame`."""
     live = loader.as_created(tx, game)
     seats_of(tx, live)
     events = [event for part in loader.lineage(tx, game) for event in part.events]
-    verifier = Verifier(loader.modules)
+    verifier = Verifier(modules)
     verifier.add(events)
     if failure := verifier.verdict(by_host=True).failure:
         where = "" if failure.game == events[-1].head.game else f" (of game {failure.game}, which it comes from)"
         raise damaged(game, failure.seq or 0, f"it fails the {failure.check} check{where}")
     if played := verifier.played:
-        expect_stored_position(tx, loader.keys, replace(live, last=played.last, match=played.match))
+        expect_stored_position(tx, keys, replace(live, last=played.last, match=played.match))
     return size_of(events)

@@ -10,7 +10,7 @@ import msgspec
 from pbem.audit.bodies import created_of, entry_of
 from pbem.audit.events import Event
 from pbem.audit.export import as_file, as_seen_by
-from pbem.engine.contract import UMPIRE, OrderRef
+from pbem.engine.contract import UMPIRE, Module, OrderRef
 from pbem.engine.play.entries import Ended
 from pbem.errors import DamagedGame, NoSuchGame
 from pbem.host.cache import GameCache
@@ -35,6 +35,7 @@ class Catalogue:
     storage: Storage
     repository: GameRepository
     loader: GameLoader
+    modules: Mapping[str, Module]
     _shown_in_replaced: GameCache[frozenset[OrderRef]] = field(default_factory=lambda: GameCache(_REPLACED_IN_MEMORY))
 
     def listed(self, only: Collection[str] | None = None) -> list[GameInfo]:
@@ -45,7 +46,7 @@ class Catalogue:
             for seat in games.seats(tx, only):
                 seats[seat.game].append(seat)
         summaries = {row.id: self._summary(row.id, cached, head) for row, head, cached in stored}
-        opened, modules = self._open_among(summaries), self.loader.modules
+        opened, modules = self._open_among(summaries), self.modules
         listed = []
         for row, _, _ in stored:
             title = modules[row.module].title if row.module in modules else row.module

@@ -8,6 +8,7 @@ from pbem.audit.bodies import created_of
 from pbem.audit.events import Event
 from pbem.audit.playback import rules_of
 from pbem.engine import registry
+from pbem.engine.contract import Module
 from pbem.engine.errors import SetupError
 from pbem.engine.play.faults import ReplayError
 from pbem.engine.play.report import ReportLine
@@ -35,8 +36,8 @@ class _Past(NamedTuple):
 
 
 class History:
-    def __init__(self, storage: Storage, loader: GameLoader) -> None:
-        self._storage, self._loader = storage, loader
+    def __init__(self, storage: Storage, loader: GameLoader, modules: Mapping[str, Module]) -> None:
+        self._storage, self._loader, self._modules = storage, loader, modules
         self._kept: GameCache[_Past] = GameCache(GAMES_IN_MEMORY, STEPS_IN_MEMORY, lambda past: len(past.replay.steps))
         self._game_locks = [threading.Lock() for _ in range(_LOCKS)]
 
@@ -96,5 +97,5 @@ class History:
 
     def _blank(self, first: Event) -> ReplayIndex:
         created = created_of(first)
-        module = registry.find(created.module, self._loader.modules)
+        module = registry.find(created.module, self._modules)
         return ReplayIndex(module, rules_of(module, created))

@@ -10,6 +10,7 @@ from datetime import datetime
 from pbem.engine.play.entries import Entry
 from pbem.errors import DamagedGame, NoSuchGame, Unavailable
 from pbem.host.cache import GameCache
+from pbem.host.keyring import Keyring
 from pbem.host.repository.live_game import LiveGame, TurnStatus
 from pbem.host.repository.loader import GameLoader
 from pbem.host.repository.positions import save_position
@@ -34,8 +35,9 @@ def game_id(typed: str) -> str:
 
 
 class GameRepository:
-    def __init__(self, storage: Storage, loader: GameLoader) -> None:
+    def __init__(self, storage: Storage, keys: Keyring, loader: GameLoader) -> None:
         self._storage = storage
+        self._keys = keys
         self._loader = loader
         self._kept: GameCache[LiveGame] = GameCache(GAMES_IN_MEMORY)
         self._game_locks = [threading.Lock() for _ in range(_LOCKS)]
@@ -72,7 +74,7 @@ class GameRepository:
             for event, line in zip(events, lines, strict=True):
                 live.usage.add(event, len(line) + 1, live.match)
             live.last = events[-1]
-        save_position(tx, self._loader.keys, live)
+        save_position(tx, self._keys, live)
         save_summary(tx, self._loader, live, now)
         if live.snapshot_seq is None or live.last.head.seq - live.snapshot_seq >= SNAPSHOT_EVERY:
             self._loader.save_snapshot(tx, live)
@@ -81,7 +83,7 @@ class GameRepository:
         """Stores the caches afresh, within `reading`. A full disk must not stop a read, so a failure is ignored."""
         with suppress(Unavailable), self._storage.write(live.id) as tx:
             if log.last(tx, live.id) == live.last.line:
-                save_position(tx, self._loader.keys, live)
+                save_position(tx, self._keys, live)
                 save_summary(tx, self._loader, live)
                 self._loader.save_snapshot(tx, live)
 

@@ -28,6 +28,12 @@ class PlanStore:
     woken: set[str] = field(default_factory=set)
     """The games in which this process has made a plan ready. It saves other games a query after each order."""
 
+    def is_woken(self, game: str) -> bool:
+        return game in self.woken
+
+    def forget_woken(self, game: str) -> None:
+        self.woken.discard(game)
+
     def load(self, tx: Transaction, game: str, seat: str) -> SeatPlan:
         stored = plans.contents(tx, game, seat)
         return self.keys.decrypt_struct(stored, SeatPlan) if stored else SeatPlan()

@@ -11,8 +11,7 @@ from pbem.store.database import Transaction
 
 def tell(inbox: AccountInbox, tx: Transaction, tournament: Tournament, members: Iterable[str], text: str) -> None:
     """To each of these members who has an address, and wants mail."""
-    site = inbox.outbox.public_url()
-    where = f"See {site}{tournament.path} or reply" if site else "For more, reply"
+    where = f"See {url} or reply" if (url := inbox.link(tournament.path)) else "For more, reply"
     more = f'{where} with "tournament show {tournament.id}".'
     news = MailAnswer(subject=f"Tournament: {tournament.title}", remarks=(text, more))
     for member in dict.fromkeys(members):
