@@ -105,9 +105,6 @@ from pbem.host.uploads.drafts import LARGEST_DRAFT_UPLOAD, DraftChanges
 from pbem.host.uploads.file_store import MB
 from pbem.host.wording.clocks import TIMEOUTS, clock_lines, terms_text
 from pbem.host.wording.origins import (
-    WHAT_STAYS,
-    change_lines,
-    how_to_offer,
     notary_lines,
     origin_lines,
     pending_lines,
@@ -116,4 +113,5 @@ from pbem.host.wording.origins import (
     restored_lead,
 )
 from pbem.host.wording.sides import own_side_text, provisional_text
+from pbem.host.wording.upgrades import WHAT_STAYS, change_lines, how_to_offer
 from pbem.store.members import Member

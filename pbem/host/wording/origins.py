@@ -1,16 +1,11 @@
-"""Tells that a game is a fork, was imported or restored, can be or was upgraded, or has a notary."""
+"""How mail and the command line say that a game is a fork, was imported or restored, or has a notary."""
 
 from collections.abc import Iterator
 
 from pbem.audit.keys import fingerprint
 from pbem.engine.play.origin import Restored
 from pbem.engine.play.seat_view import SeatView
-
-WHAT_STAYS = (
-    "The position, the dice, the clock, your standing orders, drafts and notes, and the chat all stay as they are. "
-    "The game gets a new id, to which your links and mails lead on. Neither the upgrade nor an order before it can be "
-    "taken back."
-)
+from pbem.host.wording.upgrades import offer_lines
 
 
 def origin_lines(view: SeatView) -> Iterator[str]:
@@ -72,13 +67,7 @@ def pending_lines(view: SeatView) -> Iterator[str]:
             f"A fork is on offer: the game would go back to event {offer.seq}, with fresh dice. "
             f'To agree, send "accept fork {offer.seq}". To refuse, send "decline fork" or play on.'
         )
-    if view.side and (upgrade := view.upgrade) and upgrade.sides:
-        what = f"upgrade to revision {upgrade.revision} of the rules"
-        if view.side in upgrade.sides:
-            yield f'Your side has agreed to an {what}. To withdraw, send "decline upgrade".'
-        else:
-            how = f'To agree, send "accept upgrade {upgrade.revision}". To refuse, send "decline upgrade".'
-            yield f"An {what} is on offer. {how}"
+    yield from offer_lines(view)
     if view.stalled:
         yield view.stalled
 
@@ -92,24 +81,3 @@ def notary_lines(view: SeatView, *, with_url: bool = True) -> Iterator[str]:
             f'The notary for the dice is "{notary.name}"{where}, with the key {fingerprint(notary.key)}. '
             "Confirm that key with its owner."
         )
-
-
-def how_to_offer(view: SeatView) -> str:
-    """Empty if there is no newer revision, or it is on offer already."""
-    if not (upgrade := view.upgrade) or upgrade.sides:
-        return ""
-    return (
-        f'To propose the upgrade, send "offer upgrade {upgrade.revision}". It takes every side\'s consent. '
-        f"If you do nothing, the game goes on under revision {view.revision}."
-    )
-
-
-def change_lines(view: SeatView) -> Iterator[str]:
-    """For a terminal."""
-    if upgrade := view.upgrade:
-        changes = (f"  - {change}" for change in upgrade.changes)
-        yield "\n".join(
-            (f"Revision {upgrade.revision} of the rules is available{':' if upgrade.changes else '.'}", *changes)
-        )
-        if view.side and (how := how_to_offer(view)):
-            yield how
