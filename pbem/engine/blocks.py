@@ -269,5 +269,10 @@ def tracks_in(blocks: Iterable[Block]) -> list[Track]:
     return [track for block in blocks if isinstance(block, Tracks) for track in block.tracks]
 
 
+def track_values(blocks: Iterable[Block]) -> dict[str, int | str]:
+    """By the tracks' labels."""
+    return {track.label: track.value for track in tracks_in(blocks)}
+
+
 def cards_in(blocks: Iterable[Block]) -> list[Card]:
     return [card for block in blocks if isinstance(block, Cards) for card in block.cards]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from pbem.engine.blocks import Block, tracks_in
+from pbem.engine.blocks import Block, track_values
 from pbem.engine.errors import Malformed, Refusal
 from pbem.engine.grammar import Grammar
 from pbem.engine.language import builtin_orders as builtin
@@ -93,7 +93,7 @@ def preview_message(
     if known.stop:
         refused = next(_unreadable(match.grammar, untried), None)
     blocks = tuple(block for block in view_of(known, seat).blocks if not getattr(block, "reference", False))
-    after = _tracks(blocks)
+    after = track_values(blocks)
     preview = Preview(
         lines=tuple(lines),
         supposed=supposed.text if supposed else "",
@@ -113,7 +113,7 @@ def preview_message(
 
 def _play(known: KnownMatch, lines: Sequence[str], via: str, newest: int) -> tuple[dict[str, int | str], MessageResult]:
     """Gives the tracks as they were before, and the result."""
-    before = _tracks(view_of(known, known.seat).blocks)
+    before = track_values(view_of(known, known.seat).blocks)
     if not lines:
         return before, MessageResult()
     hooks = HostHooks(run_command=lambda _: _NOT_DONE, newest=newest)
@@ -144,7 +144,3 @@ def _orders_in(grammar: Grammar, lines: Sequence[str]) -> list[Order]:
             order = next(iter(grammar.understood(branch_of(order).body)), Question())
         orders.append(order.order if isinstance(order, builtin.Try) else order)
     return orders
-
-
-def _tracks(blocks: Sequence[Block]) -> dict[str, int | str]:
-    return {track.label: track.value for track in tracks_in(blocks)}

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from pbem.engine.blocks import Block, Counter, HexMap, Stack, tracks_in
+from pbem.engine.blocks import Block, Counter, HexMap, Stack, track_values
 from pbem.engine.free_board import FreeBoard, ShownPiece, piece_text, place_text
 from pbem.engine.maps import MapPoint
 
@@ -180,7 +180,7 @@ def changes(then: Sequence[Block], now: Sequence[Block], marks: Sequence[SketchM
             told.setdefault(f"moved from {before.where} to {after.where}", []).append(after.name)
         elif before and after and before.condition != after.condition:
             lines.append(f"Changed in {after.where}: {after.condition}")
-    was, tracks = _tracks(then), _tracks(now)
+    was, tracks = track_values(then), track_values(now)
     had, markers = _markers(then), _markers(now)
     return [
         *(f"{', '.join(names)}: {what}" for what, names in told.items()),
@@ -193,10 +193,6 @@ def changes(then: Sequence[Block], now: Sequence[Block], marks: Sequence[SketchM
             if was.get(label, value) != value
         ),
     ]
-
-
-def _tracks(blocks: Sequence[Block]) -> dict[str, int | str]:
-    return {track.label: track.value for track in tracks_in(blocks)}
 
 
 def _markers(blocks: Sequence[Block]) -> list[str]:

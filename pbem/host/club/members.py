@@ -14,13 +14,14 @@ from pbem.host.storage import Storage
 from pbem.store import members
 from pbem.store.database import COMMON, Transaction
 from pbem.store.members import Member, MemberRow
+from pbem.words import on_one_line
 
 NEEDS_A_NAME = "Give yourself a name in the club first. The other members know you by it, and never see your address."
 
 
 def member_named(tx: Transaction, account: Account, typed: str, now: datetime) -> str:
     """The id of the member who is meant by a name as pages show it, by an id, or for the host by an address."""
-    typed = "".join(filter(str.isprintable, " ".join(typed.split())))
+    typed = on_one_line(typed)
     if "@" in typed and not account.is_host:
         raise BadRequest("Name a member as the club's pages do, and not by address.")
     if account.is_host and ("@" in typed or typed.lower() == HOST):
